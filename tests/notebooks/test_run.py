@@ -1,78 +1,21 @@
 """Each lesson, solution and untouched exercise notebook, run top to bottom in a real kernel."""
 
-import ast
 import shutil
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
-from tests.notebooks.reading import FOLDERS, NOTEBOOKS, ROOT, cells, nodes, read
+from tests.notebooks.reading import FOLDERS, NOTEBOOKS, ROOT, read
+from tests.notebooks.running import assert_it_runs, run
 
 pytestmark = pytest.mark.notebooks
 
-VERDICTS = ("Passed", "Not yet", "Not started", "Error", "Timeout")
-# With no browser a view never steps, and it keeps its errors to itself. This last cell asks.
-TRY_THE_VIEWS = """
-def _try_the_views():
-    import gc
-
-    from course.views.live import LiveView
-    from course.views.view import View
-
-    for view in [it for it in gc.get_objects() if View in type(it).__mro__]:
-        if getattr(view, "closed", True):
-            continue
-        if isinstance(view, LiveView) and view.error is None:
-            LiveView.step(view)
-            view._repr_mimebundle_()
-        if view.error is not None:
-            raise view.error
-
-_try_the_views()
-"""
-
-
-def run(notebook, folder):
-    notebook.cells.append(nbformat.v4.new_code_cell(TRY_THE_VIEWS))
-    resources = {"metadata": {"path": str(folder)}}
-    NotebookClient(notebook, timeout=600, store_widget_state=False, resources=resources).execute()
-
-
-def check_calls(cell):
-    calls = [node.func for node in nodes(cell) if isinstance(node, ast.Call)]
-    return sum(isinstance(called, ast.Name) and called.id == "check" for called in calls)
-
-
-def verdicts(cell):
-    texts = [output.get("data", {}).get("text/plain", "") for output in cell.outputs]
-    return [text for text in texts if text.startswith(VERDICTS)]
-
-
-@pytest.fixture(autouse=True)
-def as_a_learner(monkeypatch, tmp_path):
-    monkeypatch.delenv("COURSE_GRADING", raising=False)
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
-
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_it_runs(name, tmp_path):
+def test_it_runs(name, tmp_path, monkeypatch):
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    notebook = read(name)
-    run(notebook, (tmp_path / name).parent)
-
-    code = cells(notebook, "code")
-    outputs = [output for cell in code for output in cell.outputs]
-    assert [o.evalue for o in outputs if o.output_type == "error"] == []
-    complaints = [o.text for o in outputs if o.get("name") == "stderr"]
-    assert [text for text in complaints if "Traceback (most recent" in text] == []
-
-    if not name.startswith("notebooks/"):
-        found = [text for cell in code if check_calls(cell) for text in verdicts(cell)]
-        assert len(found) >= sum(map(check_calls, code)) > 0
-        solved = name.startswith("solutions/")
-        assert [text for text in found if text.startswith("Passed") != solved] == []
+    assert_it_runs(read(name), tmp_path / name, monkeypatch)
 
 
 def test_a_view_that_would_fail_in_the_browser_fails_here(tmp_path):
