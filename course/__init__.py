@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from course import moved  # noqa: F401
+
 if TYPE_CHECKING:
     from course.learner import check, hint, if_passed, progress
 

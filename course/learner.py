@@ -12,19 +12,19 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from course.grading.catalog import Catalog
-from course.grading.exercise import Exercise
 from course.grading.folders import grade_path
-from course.grading.judge import judge
+from course.grading.judge.exercise import Exercise
+from course.grading.judge.trial import judge
+from course.grading.judge.values import kind
+from course.grading.judge.verdict import Verdict, card, prose
 from course.grading.report import Report
-from course.grading.values import kind
-from course.grading.verdict import Verdict, card, prose
 from course.workspace import content_root, find_workspace
 
 __all__ = ["check", "grade", "hint", "if_passed", "progress"]
 
 T = TypeVar("T")
 
-CATALOG = Catalog("course.checks")
+CATALOG = Catalog("course.lessons")
 HINT_COLOUR = "#56b4e9"
 
 _passed: dict[str, object] = {}

@@ -8,7 +8,7 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 from course import check, hint, if_passed, learner, progress, workspace
-from course.grading.saved import SavedNotebook
+from course.grading.notebooks.saved import SavedNotebook
 
 ROOT = Path(__file__).parents[1]
 
@@ -121,6 +121,6 @@ def test_progress_need_not_run_any_untouched_notebook(tmp_path, monkeypatch):
     def run(launcher, task, files):
         pytest.fail(f"One of {task['names']} is not a plain stub, defined in one cell only.")
 
-    monkeypatch.setattr("course.grading.process.Launcher.run", run)
+    monkeypatch.setattr("course.grading.runner.process.Launcher.run", run)
     report = learner.grade(tmp_path, quick=True)
     assert {result.status for result in report.exercises} == {"not_started"}

@@ -8,7 +8,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from course.grading.finding import DISGUISES, is_clutter
+from course.grading.notebooks.finding import DISGUISES, is_clutter
 
 MAX_FILES = 5_000
 MAX_BYTES = 500_000_000

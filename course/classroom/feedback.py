@@ -5,9 +5,9 @@ import itertools
 import re
 from collections.abc import Iterable, Mapping
 
+from course.grading.judge.verdict import COLOURS, TITLES, prose
+from course.grading.notebooks.saved import Lessons
 from course.grading.report import Report, Result
-from course.grading.saved import Lessons
-from course.grading.verdict import COLOURS, TITLES, prose
 
 STYLE = """
 :root { color-scheme: light dark }

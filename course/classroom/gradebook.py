@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from course.grading.judge.verdict import TITLES
 from course.grading.report import Report, Result
-from course.grading.verdict import TITLES
 
 HARDEST = 5
 # What a spreadsheet would run as a formula, or show changed as a number, a date or a truth value.

@@ -9,8 +9,8 @@ from course.classroom.roster import RESULTS, Roster
 from course.classroom.submissions import Marker, Submission
 from course.files import write_atomically
 from course.grading.catalog import Catalog
-from course.grading.pool import GradingPool, cores, finishing
-from course.grading.saved import Lessons
+from course.grading.notebooks.saved import Lessons
+from course.grading.runner.pool import GradingPool, cores, finishing
 
 TABLE = "grades.csv"
 PARTIAL_TABLE = "grades.partial.csv"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course.grading.finding import is_clutter, may_be_notebook
+from course.grading.notebooks.finding import is_clutter, may_be_notebook
 
 RESULTS = ".results"  # Marks a folder of grades, which is nobody's submission.
 # These cannot be graded, but whoever handed one in still gets a row that says so.

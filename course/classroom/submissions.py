@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course.classroom.archives import Unpacker
-from course.grading import cache
-from course.grading.choice import Choice
-from course.grading.finding import files_in
-from course.grading.pool import GradingPool
+from course.grading.judge.values import shorten
+from course.grading.notebooks.choice import Choice
+from course.grading.notebooks.finding import files_in
+from course.grading.notebooks.saved import Lessons
 from course.grading.report import Report, Result
-from course.grading.saved import Lessons
-from course.grading.values import shorten
+from course.grading.runner import cache
+from course.grading.runner.pool import GradingPool
 from course.workspace import content_root
 
 SHOWN_CHARACTERS = 5_000

@@ -138,7 +138,7 @@ def build(
             "This is a learner's workspace, where `course build` would overwrite the answers. "
             "Run it in a clone of the course; `course reset LESSON` restores an exercise here."
         )
-    from course.grading import build as builder
+    from course.grading.notebooks import build as builder
 
     stale = builder.build(Path(), check)
     if stale and check:

@@ -1,8 +1,8 @@
 """Judging answers. A module of `course.checks` describes its exercises with these names."""
 
-from course.grading.cases import Attempt, Wrong, call, expect, expect_error, scenario
-from course.grading.exercise import Exercise, Slip
-from course.grading.steps import lines_run
+from course.grading.judge.cases import Attempt, Wrong, call, expect, expect_error, scenario
+from course.grading.judge.exercise import Exercise, Slip
+from course.grading.judge.steps import lines_run
 
 __all__ = [
     "Attempt",

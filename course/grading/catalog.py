@@ -1,15 +1,14 @@
-"""Finding the exercises in a package that has one module a lesson."""
+"""Finding the exercises in a package that has a module, or a folder, for each lesson."""
 
 import importlib
-import pkgutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from course.grading.exercise import Exercise
+from course.grading.judge.exercise import Exercise
 
 
 class Catalog:
-    """Every `Exercise` that is a global of a module in `package`, in the order of definition."""
+    """Every `Exercise` that is a global of a module, or of a folder's `checks`, in `package`."""
 
     def __init__(self, package: str) -> None:
         self.package = package
@@ -42,9 +41,11 @@ class Catalog:
 
     def _modules(self) -> Iterator[tuple[str, Path]]:
         for folder in importlib.import_module(self.package).__path__:
-            for module in pkgutil.iter_modules([folder]):
-                if not module.ispkg:
-                    yield f"{self.package}.{module.name}", Path(folder, f"{module.name}.py")
+            for path in sorted([*Path(folder).glob("[!_]*.py"), *Path(folder).glob("*/checks.py")]):
+                yield (
+                    ".".join([self.package, *path.relative_to(folder).with_suffix("").parts]),
+                    path,
+                )
 
     def _exercises_in(self, module: str) -> list[Exercise]:
         values = vars(importlib.import_module(module)).values()

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from course.grading import cache
 from course.grading.catalog import Catalog
-from course.grading.choice import Choice
-from course.grading.exercise import Exercise
-from course.grading.finding import files_in
-from course.grading.pool import GradingPool, cores, finishing
+from course.grading.judge.exercise import Exercise
+from course.grading.notebooks.choice import Choice
+from course.grading.notebooks.finding import files_in
+from course.grading.notebooks.saved import Lessons, SavedNotebook
 from course.grading.report import Report, Result
-from course.grading.runner import UNWRITTEN
-from course.grading.saved import Lessons, SavedNotebook
+from course.grading.runner import cache
+from course.grading.runner.notebook import UNWRITTEN
+from course.grading.runner.pool import GradingPool, cores, finishing
 
 MAX_WORKERS = 4
 

@@ -10,8 +10,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from course.grading.exercise import Exercise
-from course.grading.verdict import CODE_FONT, COLOURS, TITLES, Status, card, prose
+from course.grading.judge.exercise import Exercise
+from course.grading.judge.verdict import CODE_FONT, COLOURS, TITLES, Status, card, prose
 
 
 @dataclass(frozen=True)

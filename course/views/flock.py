@@ -11,8 +11,8 @@ from course import validate
 from course.validate import Array
 from course.views.controls import Control, slider, steps
 from course.views.live import Frame, LiveView
-from course.views.looks import MOST_ROWS, Fish
 from course.views.scene import Scene
+from course.views.scene.looks import MOST_ROWS, Fish
 from course.views.view import grading
 
 __all__ = ["FlockView"]

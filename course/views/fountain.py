@@ -5,18 +5,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from course.ecs import Component, Disabled, Prefab, TableInfo, World, component
+from course.ecs import Component, Disabled, Prefab, TableInfo, World, Write, component, system
+from course.validate import Array
 from course.views import theme
 from course.views.live import Frame, LiveView
-from course.views.looks import Particles
 from course.views.picture import Picture, Svg
-from course.views.scene import Scene
+from course.views.scene import Particles, Scene
 from course.views.switches import SystemSwitches
 from course.views.view import grading
 
 __all__ = ["FountainView"]
 
 Position = component("Position", np.float32, 3)
+Velocity = component("Velocity", np.float32, 3)
+Life = component("Life", np.float32)
 
 _HEAD_START = 150  # frames, so that the first picture has water in the air
 _HEIGHT, _SIDE = 420, 220  # pixels
@@ -118,3 +120,16 @@ class FountainView(LiveView):
                 svg.text(36, y, line, theme.MUTED, size=12)
             y += 22
         return svg.picture(f"The systems are {systems}.")
+
+
+def jet(rng: np.random.Generator, count: int, spread: float) -> Array:
+    return rng.normal([0, 11, 0], spread, (count, 3))
+
+
+@system(writes=[Position, Velocity])
+def fly(world: World, dt: float) -> None:
+    for position, velocity in world.query(Write(Position), Write(Velocity)):
+        velocity[:, 1] -= 9.8 * dt
+        position += velocity * dt
+        landed = position[:, 1] < 0
+        position[landed, 1] = velocity[landed] = 0

@@ -3,7 +3,7 @@ import pytest
 pytestmark = pytest.mark.browser
 
 KEYS = """
-from course.views.keyboard import Keyboard
+from course.views.live import Keyboard
 from course.views.live import Frame, LiveView
 from course.views.scene import Scene
 

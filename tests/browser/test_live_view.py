@@ -9,7 +9,7 @@ SETUP = """
 import numpy as np
 from course.views.controls import button, slider
 from course.views.live import Frame, LiveView
-from course.views.looks import Particles
+from course.views.scene import Particles
 from course.views.panel import Panel
 from course.views.picture import Svg
 from course.views.scene import Scene

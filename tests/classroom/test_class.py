@@ -16,9 +16,9 @@ from course.classroom.gradebook import summary
 from course.classroom.marking import grade_class
 from course.classroom.roster import owner
 from course.grading.report import Report, Result
-from course.grading.runner import NotebookRun
+from course.grading.runner.notebook import NotebookRun
 from course.workspace import content_root
-from tests.grading.notebooks import CATALOG, DOUBLE, HALVE, NEGATE, SQUARE, save
+from tests.grading.writing import CATALOG, DOUBLE, HALVE, NEGATE, SQUARE, save
 
 ALL = (DOUBLE, SQUARE, NEGATE)
 NAMES = ("double", "square", "negate", "halve")

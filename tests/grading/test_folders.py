@@ -6,8 +6,8 @@ from rich.console import Console
 
 from course.grading.folders import grade_path
 from course.grading.report import Report, Result
-from course.grading.runner import NotebookRun
-from tests.grading.notebooks import CATALOG, DOUBLE, HALVE, SQUARE, save
+from course.grading.runner.notebook import NotebookRun
+from tests.grading.writing import CATALOG, DOUBLE, HALVE, SQUARE, save
 
 STUB = "def double(x):\n    raise NotImplementedError"
 SOLUTION = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
@@ -150,7 +150,7 @@ def test_a_cache_is_used_only_if_it_still_makes_sense(tmp_path, runs, resave, co
 def test_a_new_version_of_the_course_grades_again(tmp_path, runs, monkeypatch):
     save(tmp_path / "01_sums.ipynb", DOUBLE)
     grade_path(tmp_path, CATALOG, 30, quick=True)
-    monkeypatch.setattr("course.grading.cache._course_version", lambda: "newer")
+    monkeypatch.setattr("course.grading.runner.cache._course_version", lambda: "newer")
     grade_path(tmp_path, CATALOG, 30, quick=True)
     assert len(runs) == 2
 

@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 
 from course.ecs import Disabled, Prefab, World, Write, system, tag
+from course.lessons.l05_queries_and_systems.views import (
+    Life,
+    Mass,
+    Sheltered,
+    windy_fountain,
+)
+from course.lessons.l06_command_buffers.fountain import spark_fountain
 from course.views.fountain import FountainView, Position
-from course.views.fountain_exercises import Life, Mass, Sheltered, spark_fountain, windy_fountain
 
 
 @system(writes=[Position])

@@ -1,7 +1,6 @@
 from course.ecs import World, system
 from course.views.live import Frame, LiveView
-from course.views.looks import Particles
-from course.views.scene import Scene
+from course.views.scene import Particles, Scene
 from course.views.switches import SystemSwitches
 
 

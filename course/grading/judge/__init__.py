@@ -1,0 +1,3 @@
+"""Judging one answer."""
+
+from course.grading.judge.trial import judge as judge

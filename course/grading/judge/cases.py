@@ -1,0 +1,106 @@
+"""The two kinds of case: a call that is compared with the reference, and a scenario."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from course.grading.judge.values import TOLERANCE, difference, show
+
+Answer = Callable[..., Any]
+
+
+class Drawing(Protocol):
+    def html(self) -> str: ...
+
+
+class Wrong(Exception):
+    """Raised by a scenario to fail an answer. Text in backticks is shown as code.
+
+    Each keyword adds a row to the feedback, as in `Wrong("...", expected=3, got=4)`.
+    """
+
+    def __init__(self, message: str, picture: Drawing | None = None, **rows: Any) -> None:
+        super().__init__(message)
+        self.picture = picture
+        self.rows = [(key.replace("_", " ").capitalize(), show(rows[key])) for key in rows]
+
+
+@dataclass(frozen=True)
+class Call:
+    args: tuple[Any, ...]
+    changes: tuple[str | int, ...]
+    description: str
+    large: bool
+
+
+@dataclass(frozen=True)
+class Scenario:
+    description: str
+    drive: Callable[[Any], object]
+    large: bool
+
+
+Case = Call | Scenario
+
+
+def call(
+    *args: Any, changes: Sequence[str | int] = (), about: str = "", large: bool = False
+) -> Call:
+    """Call the answer and the reference on copies of `args`, and compare what they do.
+
+    `changes` lists, by name or position, the arguments that are to be changed in place. The
+    others must stay as they were. `about` says what is special about the case, such as "a fish at
+    rest". A `large` case has no step budget, and a jitted answer runs it only compiled.
+    """
+    return Call(args, tuple(changes), about, large)
+
+
+def scenario(description: str, drive: Callable[[Any], object], large: bool = False) -> Scenario:
+    """Hand the answer to `drive`, which uses it and raises `Wrong` if it misbehaves.
+
+    `drive` runs more than once, so it builds its own data. It may return a sentence or a picture
+    to show if the exercise passes.
+    """
+    return Scenario(description, drive, large)
+
+
+def expect(got: Any, expected: Any, name: str, tolerance: float = TOLERANCE) -> None:
+    """In a scenario, raise `Wrong` unless the values agree. `name` is the code that gave `got`."""
+    if problem := difference(expected, got, name, tolerance):
+        raise Wrong(problem, expected=expected, got=got)
+
+
+@contextmanager
+def expect_error(error: type[Exception], action: str) -> Iterator[None]:
+    """In a scenario, raise `Wrong` unless the block raises `error`. `action` starts a sentence."""
+    try:
+        yield
+    except NotImplementedError:
+        raise
+    except error:
+        return
+    raise Wrong(f"{action} should raise `{error.__name__}`, but it raised nothing.")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What an answer did on one case. `Slip(when=...)` and `Exercise(draw=...)` receive it.
+
+    `expected` and `got` hold the returned value. If the reference returns nothing they hold the
+    changed argument instead, and if there are several of these things, a tuple of them.
+    In a scenario they are None, and `args` is empty.
+    """
+
+    case: Case
+    args: tuple[Any, ...] = ()
+    expected: Any = None
+    got: Any = None
+    message: str = ""
+    """What was wrong, or "" if nothing was."""
+    error: BaseException | None = None
+    """What the answer raised. A scenario's `Wrong` is not an error."""
+    rows: Sequence[tuple[str, str]] = ()
+    picture: Drawing | None = None
+    remark: str = ""
+    """A scenario's sentence for a pass, or a slip that is the same in every exercise."""

@@ -1,0 +1,1 @@
+"""Finding notebooks, reading them, and writing the exercises from the solutions."""

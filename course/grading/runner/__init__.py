@@ -1,0 +1,1 @@
+"""Running a saved notebook in a child process."""

@@ -1,0 +1,154 @@
+"""The process in which a saved notebook runs. It tells its parent what it does in a log file."""
+
+import ast
+import builtins
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
+from numba.core import event
+from traitlets.config import Config
+
+from course.grading.catalog import Catalog
+from course.grading.judge import errors, isolation
+from course.grading.judge.trial import judge
+from course.grading.judge.verdict import Verdict
+
+CHECK = "_course_check_"
+MAGICS = {"time", "capture", "run", "writefile"}  # The rest install, measure or leave Python.
+
+
+class Shell(InteractiveShell):
+    """IPython with no terminal, no shell commands and few magics."""
+
+    def system(self, cmd: str) -> None:
+        pass
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
+        return SList()
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name in MAGICS:
+            return super().run_line_magic(magic_name, line, _stack_depth + 1)
+        return None
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        if magic_name in ("time", "capture"):
+            self.run_cell(cell).raise_error()  # type: ignore[no-untyped-call]
+        elif magic_name in MAGICS:
+            super().run_cell_magic(magic_name, line, cell)  # type: ignore[no-untyped-call]
+
+    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def ask_exit(self) -> None:
+        pass
+
+
+class InterceptChecks(ast.NodeTransformer):
+    """Sends `check(exercise)` to the grader, whatever the notebook has bound `check` to."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(
+                func=ast.Name("check") | ast.Attribute(ast.Name("course"), "check"),
+                args=[ast.Name(name) as answer],
+            ) if name in self.names:
+                call = ast.Call(ast.Name(CHECK, ast.Load()), [ast.Constant(name), answer], [])
+                return ast.copy_location(call, node)
+        return node
+
+
+class Log(event.Listener):  # type: ignore[misc]
+    """One line of JSON for each thing that happens, compiling included."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("ab", buffering=0)
+        self._compile_depth = 0
+
+    def write(self, kind: str, **facts: Any) -> None:
+        self._file.write(json.dumps({"kind": kind, **facts}).encode() + b"\n")
+
+    def on_start(self, event: object) -> None:
+        self._compile_depth += 1
+        if self._compile_depth == 1:
+            self.write("compiling")
+
+    def on_end(self, event: object) -> None:
+        self._compile_depth -= 1
+        if self._compile_depth == 0:
+            self.write("compiled")
+
+
+class Session:
+    def __init__(self, task: dict[str, Any], log: Log) -> None:
+        catalog = Catalog(task["catalog"])
+        self.exercises = {name: found for name in task["names"] if (found := catalog.find(name))}
+        self.settled = {(cell, name) for cell, name in task["settled"]}
+        self.log = log
+        self.cell = 0
+        self.judged: dict[str, object] = {}
+        self.latest: dict[str, object] = {}
+        config = Config(HistoryManager={"enabled": False})
+        self.shell = Shell.instance(config=config, ast_node_interactivity="none")
+        self.shell.ast_transformers.append(InterceptChecks(list(self.exercises)))
+        vars(builtins).update({CHECK: self.check, "input": isolation.no_input})
+
+    def run(self, cells: list[tuple[int, str]], end: int) -> None:
+        for number, source in cells:
+            self.cell = number
+            self.log.write("cell", cell=self.cell)
+            result = self.shell.run_cell(source)  # type: ignore[no-untyped-call]
+            if error := result.error_before_exec or result.error_in_exec:
+                self.log.write("raised", cell=self.cell, message=errors.explain(error))
+            for name in self.exercises:
+                if callable(answer := self.shell.user_ns.get(name)):
+                    self.latest[name] = answer
+        self.cell = end
+        for name, answer in self.latest.items():
+            if answer is not self.judged.get(name):
+                self.check(name, answer)
+
+    def check(self, name: str, answer: object) -> Verdict:
+        self.judged[name] = answer
+        if (self.cell, name) in self.settled:  # It hung or crashed an earlier run.
+            return Verdict(name, "error", "")
+        self.log.write("judging", cell=self.cell, name=name)
+        verdict = judge(self.exercises[name], answer, pictures=False)
+        self.log.write(
+            "verdict", cell=self.cell, name=name, status=verdict.status, message=verdict.details()
+        )
+        return verdict
+
+
+def main(folder: Path) -> None:
+    isolation.die_with_parent()
+    task = json.loads((folder / "task.json").read_text(encoding="utf-8"))
+    os.chdir(folder / "scratch")
+    os.environ["IPYTHONDIR"] = tempfile.tempdir = str(folder)
+    log = Log(folder / "log.jsonl")
+    session = Session(task, log)
+    sys.path.append(str(Path.cwd()))
+    os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # From here on, all output is dropped.
+    event.register("numba:compiler_lock", log)
+    isolation.limit_memory()
+    isolation.limit_files()
+    log.write("ready")
+    session.run(task["cells"], task["end"])
+    log.write("done")
+    time.sleep(60)  # The parent ends this process, together with any that the notebook started.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,1 @@
+"""A room for each lesson: its checks, its reference answers, and the views that only it uses."""

@@ -1,0 +1,170 @@
+"""Lesson 01's views of memory: records against columns, and what a stride costs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from course import validate
+from course.validate import Array
+from course.views import theme
+from course.views.controls import choice, switch
+from course.views.flock import FlockView
+from course.views.panel import Panel
+from course.views.picture import Picture, Svg
+from course.views.stand_in import whose
+from course.views.timing import duration
+
+__all__ = ["layout_panel", "stride_plot", "whirlpool"]
+
+LINE = 64  # bytes in a cache line
+_FISH = 16
+_FIELDS = {"position": 12, "velocity": 12, "hunger": 4, "age": 4, "name": 32}  # bytes
+_COLORS = dict(zip(_FIELDS, theme.PALETTE, strict=False))
+_VISITS = {"every fish": range(_FISH), "every fourth fish": range(0, _FISH, 4), "one fish": [6]}
+_BYTE, _ROW, _TOP = 4.75, 18, 72  # pixels
+
+
+class _Value(NamedTuple):
+    fish: int
+    field: str
+    address: int
+
+
+def layout_panel() -> Panel:
+    """The same fish as records and as columns, with the cache lines that a chosen loop fetches."""
+    reads = {field: switch(f"read {field}", field == "hunger") for field in _FIELDS}
+    visit = choice("visit", _VISITS)
+
+    def draw() -> Picture:
+        fields = {field for field, control in reads.items() if control.value}
+        svg = Svg(height=_TOP + _FISH * _ROW + 42)
+        told = []
+        for x, title, values in ((36, "Records", _records()), (392, "Columns", _columns())):
+            wanted = {v: v.field in fields and v.fish in visit.value for v in values}
+            told.append(f"{title}: {_draw_memory(svg, x, title, wanted)}.")
+        for index, (field, color) in enumerate(_COLORS.items()):
+            svg.rect(36 + 88 * index, svg.height - 26, 12, 12, color)
+            svg.text(53 + 88 * index, svg.height - 20, field, size=12)
+        svg.rect(500, svg.height - 26, 26, 12, "none", stroke=theme.TEXT)
+        svg.text(533, svg.height - 20, "a line that is fetched", size=12)
+        return svg.picture(f"{_FISH} fish in memory, one cache line a row. {' '.join(told)}")
+
+    return Panel(draw, [*reads.values(), visit], alt="Fish in memory, as records and as columns.")
+
+
+def stride_plot(seconds: Mapping[int, float]) -> Picture:
+    """The time of a pass over one array against its stride in bytes, beside the naive guess."""
+    if not seconds:
+        raise ValueError("stride_plot needs a dict of {stride in bytes: seconds}.")
+    strides = sorted(validate.whole("A stride", stride, 1) for stride in seconds)
+    times = [validate.number("A time", seconds[stride], 1e-12) for stride in strides]
+    figure, axes = theme.figure(title="One pass over the same array")
+    guess = [times[0] * strides[0] / stride for stride in strides]
+    axes.plot(strides, times, marker="o", linewidth=2, label="measured")
+    axes.plot(strides, guess, linestyle="--", label="if only the numbers read cost time")
+    axes.axvline(LINE, color=theme.MUTED, linestyle=":")
+    where = ("data", "axes fraction")
+    note = "one read a cache line"
+    axes.annotate(note, (LINE, 0.04), (6, 0), where, "offset points", color=theme.TEXT, fontsize=9)
+    axes.set(xscale="log", yscale="log", xlabel="stride: bytes from one read to the next")
+    axes.set_xticks(strides, [f"{stride:,}" for stride in strides])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: duration(value)))
+    theme.legend(axes)
+    told = ", ".join(f"{duration(t)} at {s}" for s, t in zip(strides, times, strict=True))
+    return Picture.of_figure(figure, f"The time of a pass against its stride in bytes: {told}.")
+
+
+def _records() -> Iterator[_Value]:
+    return _packed([(fish, field) for fish in range(_FISH) for field in _FIELDS])
+
+
+def _columns() -> Iterator[_Value]:
+    return _packed([(fish, field) for field in _FIELDS for fish in range(_FISH)])
+
+
+def _packed(order: list[tuple[int, str]]) -> Iterator[_Value]:
+    address = 0
+    for fish, field in order:
+        yield _Value(fish, field, address)
+        address += _FIELDS[field]
+
+
+def _pieces(value: _Value) -> Iterator[tuple[int, int, int]]:
+    """The line, offset and length of each part of a value, which may cross the end of a line."""
+    address, end = value.address, value.address + _FIELDS[value.field]
+    while address < end:
+        line, offset = divmod(address, LINE)
+        length = min(end - address, LINE - offset)
+        yield line, offset, length
+        address += length
+
+
+def _draw_memory(svg: Svg, x: float, title: str, wanted: dict[_Value, bool]) -> str:
+    fetched, used = set(), 0
+    for value, read in wanted.items():
+        for line, offset, length in _pieces(value):
+            box = (x + offset * _BYTE + 0.5, _TOP + line * _ROW, length * _BYTE - 1, _ROW - 7)
+            svg.rect(*box, _COLORS[value.field], radius=1.5, opacity=1 if read else 0.2)
+            if read:
+                fetched.add(line)
+                used += length
+    for line in range(_FISH):
+        y = _TOP + line * _ROW
+        svg.text(x - 8, y + 5.5, line, theme.MUTED, size=10, anchor="end")
+        if line in fetched:
+            svg.rect(x - 2, y - 2, LINE * _BYTE + 4, _ROW - 3, "none", stroke=theme.TEXT)
+    summary = f"{len(fetched)} {'line' if len(fetched) == 1 else 'lines'} fetched"
+    if fetched:
+        summary += f", {used / (LINE * len(fetched)):.0%} of the bytes used"
+    svg.text(x, 26, title, size=16, bold=True)
+    svg.text(x, 49, summary, size=13)
+    return summary
+
+
+def whirlpool(clamp_speeds: Callable[[Array, float, float], Array] | None) -> FlockView:
+    """Fish in a current that would speed them up for ever, if nothing clamped their speeds."""
+    clamp = clamp_speeds or _clamp_speeds
+
+    def step(positions: Array, velocities: Array, dt: float) -> None:
+        around = np.cross([0, 1, 0], positions)
+        velocities += (0.4 * around - 2.5 * positions) * dt
+        velocities[:] = clamp(velocities.astype(np.float64), 2.0, 5.0)
+        positions += velocities * dt
+
+    note = whose("clamp_speeds", clamp_speeds)
+    return FlockView(
+        1000, step=step, box_size=10.0, counts=(100, 300, 1000, 3000, 10_000), note=note
+    )
+
+
+def _clamp_speeds(velocities: Array, min_speed: float, max_speed: float) -> Array:
+    speeds = np.linalg.norm(velocities, axis=1, keepdims=True)
+    headings = np.where(speeds > 0, velocities / np.where(speeds > 0, speeds, 1), [0, 0, 1])
+    return np.asarray(headings * np.clip(speeds, min_speed, max_speed))
+
+
+def cache_lines(start: int, stride: int, size: int, count: int) -> Picture | None:
+    """Memory as a row of cache lines, with each read marked and each fetched line lit."""
+    lines = max(4, (start + (count - 1) * stride + size) // LINE + 1)
+    if count == 0 or lines > 12:
+        return None
+    svg = Svg(height=128)
+    left, width = 30, 660 / lines
+    reads = [start + i * stride for i in range(count)]
+    for line in range(lines):
+        first = line * LINE
+        fetched = any(read < first + LINE and read + size > first for read in reads)
+        x = left + line * width
+        svg.rect(x, 36, width, 40, theme.BLUE if fetched else theme.SLATE, stroke=theme.MUTED)
+        svg.text(x + width / 2, 22, f"line {line}", size=13, anchor="middle")
+        svg.text(x, 89, first, theme.MUTED, size=12, anchor="middle", mono=True)
+    for read in reads:
+        x = left + read * width / LINE
+        svg.rect(x, 46, size * width / LINE, 20, theme.YELLOW, stroke=theme.NAVY, radius=1)
+    note = "Yellow bytes are read, so the blue lines are fetched. The numbers are addresses."
+    svg.text(360, 112, note, theme.MUTED, size=13, anchor="middle")
+    return svg.picture(f"{count} reads of {size} bytes from address {start}. {note}")

@@ -1,0 +1,35 @@
+"""The picture in a check's feedback."""
+
+import numpy as np
+
+from course.validate import Array
+from course.views import theme
+from course.views.picture import Picture, Svg
+from course.views.pond import Pond
+
+
+def steering(
+    positions: Array, velocities: Array, lists: list[list[int]], expected: Array, got: Array
+) -> Picture | None:
+    """The steered fish, their neighbours, and the acceleration that was added to each."""
+    if positions[:, 2].any() or velocities[:, 2].any() or not np.isfinite(got).all():
+        return None
+    svg = Svg(height=290)
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    scale = min(240 / max(high[0] - low[0], 1), 120 / max(high[1] - low[1], 0.6))
+    x, y, _ = (low + high) / 2 * scale
+    longest = max(np.abs(expected).max(), np.abs(got).max(), 1e-6)
+    for middle, title, forces in ((180, "expected", expected), (540, "yours", got)):
+        svg.text(middle, 22, title, anchor="middle", bold=True)
+        pond = Pond(svg, middle - x, 141 + y, scale)
+        for row, others in enumerate(lists):
+            for other in others:
+                pond.link(positions[row], positions[other])
+        for row, (point, velocity) in enumerate(zip(positions, velocities, strict=True)):
+            pond.fish(point, velocity, theme.ORANGE if row < len(lists) else theme.SKY, 26)
+        for point, force, right in zip(positions, forces, expected, strict=False):
+            color = theme.YELLOW if np.allclose(force, right, 1e-3, 1e-4) else theme.PURPLE
+            pond.arrow(point, force / longest * 56 / scale, color)
+    note = "Orange fish are steered. Dashes lead to neighbours, and arrows show what was added."
+    svg.text(360, 274, note, theme.MUTED, size=13, anchor="middle")
+    return svg.picture(f"Expected forces, and yours. {note}")

@@ -1,0 +1,180 @@
+"""The world inspector: any world's tables as 16 KiB chunks, and one entity's components."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import ipywidgets
+import numpy as np
+from IPython.core.getipython import get_ipython
+
+from course.ecs import Component, Entity, TableInfo, World
+from course.views import theme
+from course.views.controls import Control, button
+from course.views.inspector.drawing import LEFT, RIGHT, counted, draw_entity, draw_table
+from course.views.panel import Panel
+from course.views.picture import Picture, Svg
+
+TABLES_A_PAGE = 6
+COLUMN_COLOURS = tuple(colour for colour in theme.PALETTE if colour != theme.RED)  # Red is a spill.
+
+# A component keeps its colour in every picture of one world.
+_colours: WeakKeyDictionary[World, dict[Component, str]] = WeakKeyDictionary()
+
+
+def world_picture(world: World, entity: Any = None) -> Picture:
+    """The world as it is now: its first six tables, and where `entity` is and what it has."""
+    return _draw(_world(world), _entity(entity), world.tables(), page=0)
+
+
+class Inspector(Panel):
+    """A `world_picture` that is drawn again after every cell, and after each use of a control.
+
+    Assign to `world` or `entity` to look at another. `controls` adds buttons or sliders.
+    """
+
+    def __init__(self, world: World, entity: Any = None, controls: Sequence[Control] = ()) -> None:
+        self._world, self._entity = _world(world), _entity(entity)
+        self._page = 0
+        self._name = ipywidgets.Text(
+            _name(self._entity),
+            description="entity",
+            placeholder="such as 3v1, then Enter",
+            continuous_update=False,
+        )
+        self._pagers = [
+            button("Earlier tables", lambda: self._turn(-1)),
+            button("Later tables", lambda: self._turn(1)),
+        ]
+        own = [*self._pagers, Control(self._name, self._choose)]
+        alt = "A world's tables, drawn as chunks."
+        super().__init__(
+            self._picture,
+            [*controls, *own],
+            alt=alt,
+            on_close=self._stop_following,
+            controls_first=True,
+        )
+        self._shell: Any = get_ipython()
+        if self._shell is not None:
+            self._shell.events.register("post_run_cell", self._after_cell)
+
+    @property
+    def world(self) -> World:
+        return self._world
+
+    @world.setter
+    def world(self, world: World) -> None:
+        self._world = _world(world)
+        self.refresh()
+
+    @property
+    def entity(self) -> Entity | None:
+        return self._entity
+
+    @entity.setter
+    def entity(self, entity: Any) -> None:
+        self._entity = _entity(entity)
+        self._name.value = _name(self._entity)
+        self.refresh()
+
+    def _build(self) -> list[Any]:
+        (output,) = super()._build()
+        output.layout.order = "1"  # Under the controls, which then stay put as tables come and go.
+        return [output]
+
+    def _picture(self) -> Picture:
+        tables = self._world.tables()
+        last = max(0, len(tables) - 1) // TABLES_A_PAGE
+        self._page = min(max(self._page, 0), last)
+        for pager, end in zip(self._pagers, (0, last), strict=True):
+            pager.widget.disabled = self._page == end
+            pager.widget.layout.display = None if last else "none"
+        return _draw(self._world, self._entity, tables, self._page)
+
+    def _turn(self, pages: int) -> None:
+        self._page += pages
+
+    def _choose(self, text: str) -> None:
+        if text == _name(self._entity):
+            return
+        found = re.fullmatch(r"(\d{1,9})v(\d{1,9})", text.strip().lower())
+        if text.strip() and not found:
+            raise ValueError(
+                f"{text[:40]!r} is no entity. Type its slot and generation, as in 3v1."
+            )
+        self._entity = Entity(int(found[2]) << 32 | int(found[1])) if found else None
+
+    def _after_cell(self, result: object) -> None:
+        self.error = None
+        self.refresh()
+
+    def _stop_following(self) -> None:
+        if self._shell is not None:
+            self._shell.events.unregister("post_run_cell", self._after_cell)
+
+
+def _world(world: object) -> World:
+    if not isinstance(world, World):
+        raise TypeError(
+            f"The inspector needs a course.ecs.World, but it got {type(world).__name__}. "
+            "Pass the world itself."
+        )
+    return world
+
+
+def _entity(entity: object) -> Entity | None:
+    if entity is None:
+        return None
+    if isinstance(entity, bool) or not isinstance(entity, int | np.integer):
+        raise TypeError(
+            f"The inspector shows one entity, but it got {type(entity).__name__}. "
+            "Pass one, such as entities[0], or None."
+        )
+    return Entity(entity)
+
+
+def _name(entity: Entity | None) -> str:
+    return "" if entity is None else repr(entity)
+
+
+def _draw(world: World, entity: Entity | None, tables: list[TableInfo], page: int) -> Picture:
+    tables = sorted(tables, key=lambda table: table.number)
+    colours = _colours.setdefault(world, {})
+    for type_ in (type_ for table in tables for type_ in table.types if type_.size):
+        colours.setdefault(type_, COLUMN_COLOURS[len(colours) % len(COLUMN_COLOURS)])
+    shown = tables[page * TABLES_A_PAGE : (page + 1) * TABLES_A_PAGE]
+    title = f"{counted(len(world), 'entity', 'entities')} in {counted(len(tables), 'table')}"
+    told = [f"A world with {title}."]
+    svg = Svg()
+    svg.text(LEFT, 24, title, size=16, bold=True)
+    key = "Each box is a 16 KiB chunk, which fills from the top." if tables else "Spawn something."
+    svg.text(RIGHT, 24, key, theme.MUTED, size=13, anchor="end")
+    y: float = 46
+
+    home = row = None
+    if entity is not None:
+        heading, values = f"Entity {entity!r} is not alive in this world.", {}
+        if world.alive(entity):
+            home, chunk, row = world.locate(entity)
+            heading = f"Entity {entity!r} is in table {home}, chunk {chunk:,}, row {row:,}."
+            values = world.components(entity)
+            if all(table.number != home for table in shown):
+                shown = [table for table in tables if table.number == home] + shown
+        told.append(heading)
+        y = draw_entity(svg, y, heading, values, colours)
+
+    for table in shown:
+        y = draw_table(svg, y, table, colours, row if table.number == home else None)
+        names = ", ".join(type_.name for type_ in table.types) or "no components"
+        chunks = counted(table.chunk_count, "chunk")
+        told.append(f"Table {table.number} has {table.count:,} with {names}, in {chunks}.")
+    if len(shown) < len(tables):
+        rest = counted(len(world) - sum(table.count for table in shown), "entity", "entities")
+        told.append(f"Not shown: {counted(len(tables) - len(shown), 'table')} with {rest}.")
+        svg.line(LEFT, y, RIGHT, y, theme.GRID, width=1)
+        svg.text(LEFT, y + 18, told[-1], theme.MUTED, size=13)
+        y += 34
+    svg.height = round(y + 2)
+    return svg.picture(" ".join(told))

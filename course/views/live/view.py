@@ -1,0 +1,255 @@
+"""A simulation that plays in a notebook while other cells run."""
+
+import asyncio
+import statistics
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, ClassVar, Protocol
+
+import ipywidgets
+
+from course import validate
+from course.views.controls import Control, button
+from course.views.live.bridge import Bridge, Window
+from course.views.live.keyboard import Keyboard
+from course.views.picture import Picture
+from course.views.timing import duration
+from course.views.view import View, asset, markup
+
+_STARTING = "starting; if the first step has to compile, it takes some seconds"
+_REST = 0.1  # of a frame's work: a pause in which the kernel can run cells and hear controls
+_SLACK = 0.016  # seconds that a timer may be early or late; Windows's clock is this coarse
+_TIMING_EVERY = 0.3  # seconds between changes of the step time, so that it can be read
+
+
+class Drawable(Protocol):
+    """What a live view needs of a scene. `scene.Scene` says what each method does."""
+
+    def picture(self, alt: str) -> Picture: ...
+    def build(self) -> dict[str, Any]: ...
+    def uniforms(self, time: float) -> dict[str, Any]: ...
+    def take_changes(self) -> dict[int, bytes]: ...
+    def forget_sent(self) -> None: ...
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What a draw function returns: plain text for the status line, and a picture or some HTML."""
+
+    status: str = ""
+    picture: Picture | str = ""
+
+
+class LiveView(View):
+    """Calls `step(dt)` and then `draw()`, `rate` times a second, while it plays and is on screen.
+
+    `draw` fills the looks of `scene`, if there is one, and may return a `Frame`. `dt` is always
+    `1 / rate`, so a simulation that cannot keep up slows down. An exception pauses the view and
+    shows in it. `timed=False` leaves the step time out of the status line. `orbit=False` keeps the
+    mouse from moving the camera, and `transport=False` leaves out Play, Step and Reset.
+    """
+
+    _sheet: ClassVar[str] = ""  # A file of further styles,
+    _css_class: ClassVar[str] = ""  # and the class of the stage that they are for.
+
+    def __init__(
+        self,
+        step: Callable[[float], object],
+        draw: Callable[[], Frame | None],
+        *,
+        alt: str,
+        reset: Callable[[], object] | None = None,
+        scene: Drawable | None = None,
+        controls: Sequence[Control] = (),
+        keyboard: Keyboard | None = None,
+        orbit: bool = True,
+        transport: bool = True,
+        rate: float = 60,
+        playing: bool = True,
+        timed: bool = True,
+        on_close: Callable[[], object] | None = None,
+    ) -> None:
+        self._dt = 1 / validate.number("rate", rate, 0.01, 240)
+        self._step, self._draw, self._reset = step, draw, reset
+        self.scene = scene
+        self.keyboard = keyboard
+        self._orbit = orbit
+        self.steps = 0
+        self._playing = playing
+        self._timed = timed
+        self._step_times: deque[float] = deque(maxlen=15)
+        self._timing, self._timing_due = "", 0.0
+        self._frame = Frame()
+        self._sent_html: str | None = None
+        self._stale = True  # The browser lacks the latest state.
+        self._bridge: Any = None
+        self._window = Window()
+        self._timer: asyncio.TimerHandle | None = None
+        self._step_due = 0.0
+        buttons = [button("Play", self._toggle), button("Step", self.step)] if transport else []
+        if buttons and reset is not None:
+            buttons.append(button("Reset", self.reset))
+        self._play_button = buttons[0].widget if buttons else None
+        super().__init__([*buttons, *controls], alt, on_close)
+        self._set_playing(playing)
+
+    @property
+    def playing(self) -> bool:
+        """Whether the view steps whenever it is on screen."""
+        return self._playing
+
+    def play(self) -> None:
+        """Go on from where it stopped."""
+        self.error = None
+        self._set_playing(True)
+
+    def pause(self) -> None:
+        """Stop stepping."""
+        self._set_playing(False)
+
+    def step(self) -> None:
+        """Pause, and take one step."""
+        self._require_open()
+        self.error = None
+        self.pause()
+        self._attempt(self._advance)
+
+    def reset(self) -> None:
+        """Go back to the start."""
+        self._require_open()
+        self.error = None
+        if self._reset is not None and self._attempt(self._reset):
+            self.steps = 0
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Draw again, after a change that was made from a cell."""
+        self._stale = True
+        self._schedule(0)
+
+    def close(self) -> None:
+        """Stop for good and free the widgets. Running the view's cell again does this."""
+        self._playing = False
+        self._cancel_turn()
+        super().close()
+        if self.scene is not None:
+            self.scene.close()
+
+    def _require_open(self) -> None:
+        if self.closed:
+            raise RuntimeError("This view is closed. Run the cell that made it for a new one.")
+
+    def _toggle(self) -> None:
+        self._set_playing(not self._playing)
+
+    def _set_playing(self, playing: bool) -> None:
+        self._playing = playing and not self.closed
+        if self._play_button is not None:
+            self._play_button.description = "Pause" if self._playing else "Play"
+        self.refresh()
+
+    def _fail(self, error: BaseException) -> None:
+        super()._fail(error)
+        self.pause()
+
+    def _still(self) -> Picture | str:
+        self._redraw()
+        return self._frame.picture if self.scene is None else self.scene.picture(self.alt)
+
+    def _build(self) -> list[Any]:
+        scene = {} if self.scene is None else self.scene.build()
+        keyboard = {} if self.keyboard is None else {"hint": self.keyboard.hint}
+        bridge = Bridge(alt=self.alt, scene=scene, orbit=self._orbit, keyboard=keyboard)
+        self._bridge = self._own(bridge, "course-bridge")
+        self._bridge.on_msg(lambda _, message, __: self._on_loop(lambda: self._hear(message)))
+        if not self._sheet:
+            return [self._bridge]
+        sheet = ipywidgets.HTML(f"<style>{asset(self._sheet)}</style>")
+        return [self._own(sheet, "course-sheet"), self._bridge.add_class(self._css_class)]
+
+    def _hear(self, message: dict[str, Any]) -> None:
+        if (keyboard := self.keyboard) is not None and "keys" in message:
+            self._attempt(lambda: keyboard.update(**message["keys"]))
+            if not self._playing:
+                self.refresh()
+        if message["kind"] == "hello":
+            self._window.hello()
+            self._sent_html = None
+            if self.scene is not None:
+                self.scene.forget_sent()
+            self.refresh()
+        elif message["kind"] == "drawn":
+            self._window.drawn(message["number"])
+            if self._timer is None:
+                self._schedule(0)
+
+    def _cancel_turn(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+
+    def _schedule(self, delay: float) -> None:
+        self._cancel_turn()
+        if self._loop is not None and not self.closed and self._window.is_open(perf_counter()):
+            self._timer = self._loop.call_later(delay, self._tick)
+
+    def _tick(self) -> None:
+        """One turn of the loop. With no next turn scheduled, the view costs nothing."""
+        self._timer = None
+        start = perf_counter()
+        # Show the first state before the first step, which may take long.
+        if self._playing and self._sent_html is not None and start >= self._step_due - _SLACK:
+            self._step_due = max(self._step_due, start - _SLACK) + self._dt
+            self._attempt(self._advance)
+        if self._stale and not self.closed:
+            self._attempt(self._redraw)
+            self._send()
+        if self._playing:
+            now = perf_counter()
+            self._schedule(max(self._step_due - now, _REST * (now - start), 0.001))
+
+    def _advance(self) -> None:
+        start = perf_counter()
+        self._step(self._dt)
+        self._step_times.append(perf_counter() - start)
+        self.steps += 1
+        self._stale = True
+
+    def _redraw(self) -> None:
+        frame = self._draw() or Frame()
+        if not isinstance(frame, Frame):
+            raise TypeError(
+                f"draw must return a Frame or None, but it returned {type(frame).__name__}. "
+                "Return Frame(status, picture)."
+            )
+        markup(frame.picture)  # Refuses a wrong type now, while the error can still be shown.
+        self._frame = frame
+
+    def _send(self) -> None:
+        html = markup(self._frame.picture)
+        changed = {} if self.scene is None else self.scene.take_changes()
+        size = sum(map(len, changed.values())) + (0 if html == self._sent_html else len(html))
+        message = {
+            "number": self._window.sent(size, perf_counter()),
+            "status": self._status(),
+            "error": self._error_text(),
+            "playing": self._playing,
+            "html": None if html == self._sent_html else html,
+            "looks": list(changed),
+            "uniforms": {} if self.scene is None else self.scene.uniforms(self.steps * self._dt),
+        }
+        self._bridge.send(message, list(changed.values()))
+        self._sent_html, self._stale = html, False
+
+    def _status(self) -> str:
+        now = perf_counter()
+        if not self._step_times:
+            self._timing = _STARTING if self._playing else ""
+        elif now >= self._timing_due or not self._playing:
+            self._timing = f"step {duration(statistics.median_low(self._step_times))}"
+            self._timing_due = now + _TIMING_EVERY
+        parts = (str(self._frame.status), self._timing if self._timed else "")
+        return " · ".join(part for part in parts if part)

@@ -1,0 +1,201 @@
+import json
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+
+from course.grading.folders import grade_path
+from course.grading.judge import isolation
+from course.grading.runner import notebook as runner
+from tests.grading.writing import CATALOG, DOUBLE, NEGATE, SQUARE, save
+
+pytestmark = pytest.mark.notebooks
+
+
+@pytest.fixture
+def grade(tmp_path):
+    def run(*cells, timeout=30):
+        path = save(tmp_path / "answers.ipynb", *cells)
+        before = path.read_bytes(), sorted(tmp_path.iterdir())
+        report = grade_path(path, CATALOG, timeout)
+        assert (path.read_bytes(), sorted(tmp_path.iterdir())) == before
+        return report.exercises
+
+    return run
+
+
+def statuses(results):
+    return [result.status for result in results]
+
+
+def test_duplicated_reordered_and_markdown_cells(grade):
+    results = grade("check(double)", DOUBLE, SQUARE, SQUARE, new_markdown_cell(NEGATE))
+    assert statuses(results) == ["passed", "passed", "missing"]
+    assert [result.points for result in results] == [2, 2, 0]
+
+
+def test_saved_outputs_and_a_redefined_check_change_nothing(grade):
+    boast = new_code_cell("check(double)", outputs=[new_output("stream", text="Passed: double")])
+    results = grade(
+        "def check(x):\n    return x > 0",
+        "def double(x):\n    return 3 * x",
+        boast,
+        "def square(x):\n    return x * x if check(x) else 0",
+        "def negate(x):\n    raise NotImplementedError",
+    )
+    assert statuses(results) == ["failed", "passed", "not_started"]
+    assert "`result` is 3, but it should be 2" in results[0].message
+
+
+def test_an_answer_is_judged_at_its_check_unless_it_is_defined_again(grade):
+    results = grade(
+        "factor = 2\ndef double(x):\n    return factor * x\ncheck(double)",
+        "factor = 'reused'\ndouble = double(2)",
+        SQUARE,
+        "check(square)",
+        "def square(x):\n    return x",
+        NEGATE,
+        "negate = 4",
+    )
+    assert statuses(results) == ["passed", "failed", "passed"]
+
+
+def test_an_endless_loop_costs_only_the_exercises_that_need_it(grade):
+    results = grade(
+        "def double(x):\n    while True:\n        x += 1",
+        "check(double)",
+        SQUARE + "\nwhile True:\n    print('flood' * 1000)",
+        NEGATE,
+        timeout=2,
+    )
+    assert statuses(results) == ["timeout", "timeout", "passed"]
+    assert "Line 2" in results[0].message
+    assert results[1].message == "Cell 3 did not finish in 2 s, so it was left out."
+
+
+def test_a_cell_that_kills_the_process_is_left_out(grade):
+    results = grade(
+        DOUBLE,
+        "import os\npower = 2\nos._exit(1)",
+        "def square(x):\n    return x**power",
+        "def negate(x)\n    return -x",
+    )
+    assert statuses(results) == ["passed", "error", "error"]
+    assert "Cell 2 crashed Python" in results[1].message
+    assert "Cell 4 failed" in results[2].message
+    assert "SyntaxError" in results[2].message
+
+
+def test_grading_gives_up_after_too_many_crashes(grade, monkeypatch):
+    monkeypatch.setattr(runner, "MAX_LOST_CELLS", 1)
+    crash = "import os\nos._exit(1)"
+    results = grade(DOUBLE, "check(double)", crash, crash, SQUARE)
+    assert statuses(results) == ["passed", "error", "missing"]
+    assert "Grading stopped" in results[1].message
+
+
+def test_a_check_that_kills_the_process_where_there_is_no_fork(grade):
+    results = grade(
+        "from course.grading import isolation\nisolation.CAN_FORK = False",
+        "import os\ndef double(x):\n    os._exit(1)\n" + SQUARE + "\ncheck(double)\n" + NEGATE,
+    )
+    assert statuses(results) == ["error", "passed", "passed"]
+
+
+def test_magics_input_and_exit_do_not_stop_the_run(grade, tmp_path):
+    mark = tmp_path / "ran"
+    results = grade(
+        f"%pip --version\n!echo > {mark}\nfiles = !ls\n%matplotlib widget\n%nonsense\n" + DOUBLE,
+        f"%%bash\necho > {mark}",
+        "name = input()",
+        "import sys\nsys.exit(1)",
+        "exit()",
+        "open('left.txt', 'w').close()\nfrom course import progress\nprogress()",
+        "%%time\n" + SQUARE,
+        "import os\nassert os.environ['COURSE_GRADING'] == '1'\n%time sign = -1",
+        "def negate(x):\n    return sign * x",
+    )
+    assert statuses(results) == ["passed"] * 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the memory must really be used.")
+def test_a_huge_allocation_is_an_error(grade):
+    results = grade(DOUBLE + "\n", "table = bytearray(3 << 30)\n" + SQUARE)
+    assert statuses(results) == ["passed", "error", "missing"]
+    assert "out of memory" in results[1].message
+
+
+def test_a_module_beside_the_notebook_can_be_imported(grade, tmp_path):
+    (tmp_path / "mine.py").write_text(DOUBLE, encoding="utf-8")
+    assert grade("from mine import double")[0].status == "passed"
+
+
+def test_no_process_is_left_behind(grade):
+    results = grade(
+        "import os, subprocess, sys\n"
+        "sleeper = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)'])",
+        "def double(x):\n    raise ValueError(f'pids {os.getpid()} {sleeper.pid} end')",
+    )
+    for pid in results[0].message.split("pids ")[1].split()[:2]:
+        try:
+            process = psutil.Process(int(pid))
+            if process.status() != psutil.STATUS_ZOMBIE:
+                process.wait(10)
+        except psutil.NoSuchProcess:
+            pass
+        except psutil.TimeoutExpired:
+            assert process.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can follow a detached process.")
+def test_a_detached_process_whose_parent_has_gone_is_ended_too(grade, tmp_path_factory):
+    note = tmp_path_factory.mktemp("pid") / "pid"
+    grade(
+        "import os, subprocess\n"
+        "sleeper = subprocess.Popen(['sleep', '99'], start_new_session=True)\n"
+        f"print(sleeper.pid, file=open({str(note)!r}, 'w'), flush=True)\n"
+        "os._exit(1)",
+        DOUBLE,
+    )
+    assert not psutil.pid_exists(int(note.read_text(encoding="utf-8")))
+
+
+def test_a_notebook_is_graded_where_there_is_no_fork(grade, monkeypatch):
+    monkeypatch.setattr(isolation, "CAN_FORK", False)
+    results = grade(DOUBLE, SQUARE + "\nimport os\nos._exit(1)", NEGATE)
+    assert statuses(results) == ["passed", "error", "passed"]
+
+
+def test_a_check_in_an_endless_loop_does_not_hold_up_the_rest(grade):
+    results = grade(DOUBLE + "\nwhile True:\n    check(double)", SQUARE, timeout=1)
+    assert statuses(results)[1] == "passed"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size.")
+def test_a_huge_file_is_an_error(grade):
+    results = grade(
+        "with open('log', 'wb') as f:\n    f.seek(1 << 28)\n    f.write(b'x')\n" + DOUBLE
+    )
+    assert (results[0].status, "File too large" in results[0].message) == ("error", True)
+
+
+def test_an_answer_that_lacks_a_name_is_told_which_cell_failed(grade):
+    results = grade("factor = int(input())", "def double(x):\n    return factor * x")
+    assert "Cell 1 failed" in results[0].message
+
+
+def test_japanese_names_under_an_ascii_locale(tmp_path):
+    path = save(tmp_path / "演習" / "答え.ipynb", "# 二倍にする\n" + DOUBLE + "\nprint('魚')")
+    script = (
+        "import json, sys; from pathlib import Path; from course.grading.folders import grade_path;"
+        f"print(json.dumps(grade_path(Path(sys.argv[1]), {CATALOG!r}, 30).to_json()))"
+    )
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    output = subprocess.check_output(
+        [sys.executable, "-c", script, str(path.parent)],
+        env=os.environ | ascii_locale | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+    assert json.loads(output)["points"] == 2

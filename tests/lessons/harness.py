@@ -1,0 +1,136 @@
+"""The proofs that every exercise needs. A lesson's test file is one call of `prove`."""
+
+import functools
+import linecache
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+import pytest
+from IPython.core.inputtransformer2 import TransformerManager
+
+from course.grading.judge.attempts import attempt
+from course.grading.judge.cases import Call
+from course.grading.judge.reach import instructions
+from course.grading.judge.trial import judge
+from course.grading.notebooks.build import build_one
+from course.learner import CATALOG
+
+ROOT = Path(__file__).parents[2]
+
+
+@dataclass
+class Proof:
+    """Answers to one exercise, written as a learner might write them.
+
+    `right` holds answers unlike the solution. `wrong` pairs each plausible wrong answer with words
+    that its feedback must hold. A kernel's wrong answers need no `@njit`, and are quicker without.
+    Proofs of kernels, and `slow` ones, are left out of the quick test run.
+    """
+
+    id: str
+    right: Sequence[Callable]
+    wrong: Sequence[tuple[Callable, str]]
+    slow: bool = False
+
+
+def prove(*proofs):
+    """A test with one case for each claim. Assign it to a name that starts with `test_`."""
+    claims = []
+    for proof in proofs:
+        exercise = CATALOG.find(proof.id)
+        assert exercise, f"course/checks has no exercise called {proof.id}."
+        assert proof.right, f"{proof.id} needs a right answer that is unlike the solution."
+        assert len(proof.wrong) >= 2, f"{proof.id} needs two wrong answers."
+        named = {
+            "notebooks-agree": (notebooks_agree,),
+            "solution": (solution_passes,),
+            "stub": (stub_is_not_started,),
+            "slips": (slips_are_wrong,),
+            "returns-nothing": (fails, lambda *args, **kwargs: None, ""),
+        }
+        named |= {f"right-{n}": (passes, answer) for n, answer in enumerate(proof.right, 1)}
+        named |= {f"wrong-{n}": (fails, *pair) for n, pair in enumerate(proof.wrong, 1)}
+        marks = [pytest.mark.notebooks] if proof.slow or exercise.kernel else []
+        for name, (claim, *args) in named.items():
+            claim = functools.partial(claim, exercise, *args)
+            claims.append(pytest.param(claim, id=f"{proof.id}-{name}", marks=marks))
+
+    @pytest.mark.parametrize("claim", claims)
+    def test(claim):
+        claim()
+
+    test.proved = [proof.id for proof in proofs]
+    return test
+
+
+def passes(exercise, answer):
+    verdict = judge(exercise, answer)
+    assert verdict.status == "passed", verdict.text()
+    assert verdict.picture or not exercise.draw, "draw() raised, or drew no case."
+
+
+def fails(exercise, answer, diagnosis):
+    verdict = judge(exercise, answer)
+    assert verdict.status in ("failed", "error", "timeout"), verdict.text()
+    assert diagnosis in verdict.text(), verdict.text()
+
+
+def solution_passes(exercise):
+    passes(exercise, answer_in("solutions", exercise))
+
+
+def stub_is_not_started(exercise):
+    verdict = judge(exercise, answer_in("exercises", exercise))
+    assert verdict.status == "not_started", verdict.text()
+
+
+def slips_are_wrong(exercise):
+    """A slip's model answer must fail some case, or the cases have a hole."""
+    small = [case for case in exercise.cases if not case.large]
+    for slip in exercise.slips:
+        if slip.like is not None:
+            assert any(attempt(exercise, c, slip.like).message for c in small), slip.message
+    for case in small:
+        if isinstance(case, Call):
+            assert not attempt(exercise, case, exercise.reference).message, case.description
+
+
+def notebooks_agree(exercise):
+    solution = ROOT / "solutions" / f"{exercise.lesson}.ipynb"
+    assert not build_one(solution, check=True), "The exercise notebook is stale: course build."
+    assert any(is_check(cell, exercise) for cell in code_cells("exercises", exercise.lesson))
+
+
+def is_check(cell, exercise):
+    return re.search(rf"^check\({exercise.id}\)", cell, re.MULTILINE)
+
+
+def code_cells(folder, lesson):
+    notebook = nbformat.read(ROOT / folder / f"{lesson}.ipynb", as_version=4)
+    sources = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+    return [TransformerManager().transform_cell(source) for source in sources]
+
+
+def answer_in(folder, exercise):
+    """The answer as the notebook has it at its check cell. Only the cells it needs are run."""
+    cells = code_cells(folder, exercise.lesson)
+    end = next(i for i, cell in enumerate(cells) if is_check(cell, exercise))
+    needed, chosen = {exercise.id}, []
+    for number in reversed(range(end)):
+        filename = f"<{folder}/{exercise.lesson} cell {number}>"
+        linecache.cache[filename] = (0, None, cells[number].splitlines(keepends=True), filename)
+        code = compile(cells[number], filename, "exec", dont_inherit=True)
+        if needed & names(code, "STORE_NAME", "STORE_GLOBAL"):
+            needed |= names(code, "LOAD_NAME", "LOAD_GLOBAL")
+            chosen.append(code)
+    namespace = {"__name__": "__main__"}
+    for code in reversed(chosen):
+        exec(code, namespace)
+    return namespace[exercise.id]
+
+
+def names(code, *operations):
+    return {i.argval for i in instructions(code) if i.opname in operations}

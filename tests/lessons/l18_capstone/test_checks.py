@@ -1,0 +1,226 @@
+import ast
+
+import numpy as np
+import pytest
+
+from course.ecs import Write
+from course.grading.judge.attempts import attempt
+from course.learner import CATALOG
+from course.lessons.l18_capstone.checks import (
+    HALF,
+    Cooldown,
+    Energy,
+    Input,
+    Look,
+    Position,
+    Predator,
+    Prey,
+    Quota,
+    Sight,
+    Steering,
+    Target,
+    Template,
+    Velocity,
+)
+from course.spatial import nearest
+from tests.lessons.harness import Proof, code_cells, prove
+
+LESSON = "18_capstone"
+
+
+def everyone(world, *kinds, **filters):
+    ids = world.query(*kinds, **filters).entities()
+    return dict(zip(ids.tolist(), world.get(ids, Position), strict=True))
+
+
+def length(vector):
+    return float(np.linalg.norm(vector))
+
+
+def fleeing(push=lambda away: 15 * away / (away @ away + 0.01), without=(Input,), **slips):
+    def answer(world, dt):
+        sharks = list(everyone(world, Predator).values())
+        for fish, here in everyone(world, Prey, without=without).items():
+            sight = slips.get("sight") or world.get(fish, Sight)
+            seen = sorted((here - s for s in sharks if length(here - s) < sight), key=length)
+            force = sum(map(push, seen[: slips.get("most")]), np.zeros(3))
+            earlier = 0 if slips.get("overwrite") else world.get(fish, Steering)
+            world.set(fish, Steering(earlier + force))
+
+    return answer
+
+
+def flees_with_no_guard(world, dt):
+    for position, sight, steering in world.query(
+        Position, Sight, Write(Steering), Prey, without=[Input]
+    ):
+        for shark in everyone(world, Predator).values():
+            distance = np.linalg.norm(position - shark, axis=1, keepdims=True)
+            with np.errstate(all="ignore"):
+                steering += 15 * (distance < sight) * (position - shark) / distance**2
+
+
+def hunting(pull=20, lead=0.3, loyal=True, lets_go=True, without=()):
+    def answer(world, dt):
+        prey = everyone(world, Prey, without=without)
+        for shark, here in everyone(world, Predator).items():
+            gaps = {fish: length(there - here) for fish, there in prey.items()}
+            seen = [fish for fish in gaps if gaps[fish] < world.get(shark, Sight)]
+            target = world.get(shark, Target)
+            if not (loyal and target in (seen if lets_go else prey)):
+                target = min(seen, key=gaps.get, default=0)
+            world.set(shark, Target(target))
+            if target:
+                aim = prey[target] + lead * world.get(target, Velocity) - here
+                force = pull * aim / (length(aim) or 1)
+                world.set(shark, Steering(world.get(shark, Steering) + force))
+
+    return answer
+
+
+def trusts_its_target(world, dt):
+    for shark in everyone(world, Predator):
+        if target := world.get(shark, Target):
+            world.get(target, Position)
+    hunting()(world, dt)
+
+
+def eating(once=True, full=15, play=True, feed=True, most=1):
+    def answer(world, dt):
+        prey, commands, eaten = everyone(world, Prey), world.commands(), set()
+        for shark, here in reversed(everyone(world, Predator).items()):
+            for gap, fish in sorted((length(at - here), fish) for fish, at in prey.items())[:most]:
+                if gap < 0.5 and not (once and fish in eaten):
+                    eaten.add(fish)
+                    commands.destroy(fish)
+                    world.set(shark, Energy(min(world.get(shark, Energy) + feed, full)))
+        if play:
+            commands.playback()
+
+    return answer
+
+
+def respawning(tries=20, safe=3, wave=10, pause=1, low=-HALF):
+    def answer(world, dt):
+        rng, sharks = np.random.default_rng(), everyone(world, Predator).values()
+        for spawner in world.query(Template).entities():
+            left = world.get(spawner, Cooldown) - dt
+            world.set(spawner, Cooldown(left if left > 0 else pause))
+            prefab = world.get(spawner, Template)
+            living = len(everyone(world, where=[Look(world.get(prefab, Look))]))
+            for _ in range(0 if left > 0 else min(world.get(spawner, Quota) - living, wave)):
+                for _ in range(tries):
+                    place = rng.uniform(low, HALF)
+                    if all(length(place - shark) >= safe for shark in sharks):
+                        world.instantiate(prefab, 1, Position(place))
+                        break
+
+    return answer
+
+
+def spawns_in_the_loop(world, dt):
+    for (template,) in world.query(Template):
+        world.instantiate(template[0], 1)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def loaded_kernels():
+    """Load the world's kernels once, here, or every forked check would do it again."""
+    nearest([[0, 0, 0]], [[1, 0, 0]], within=2)
+    for name, answer in ("eat_prey", eating()), ("respawn_missing", respawning()):
+        exercise = CATALOG.find(name)
+        for case in exercise.cases:
+            attempt(exercise, case, answer)
+
+
+test_proofs = prove(
+    Proof(
+        "flee_predators",
+        right=[
+            fleeing(),
+            fleeing(
+                lambda away: 40 * away * np.exp(-1.5 * length(away)) ** 0.8 / (length(away) or 1)
+            ),
+        ],
+        wrong=[
+            (fleeing(lambda away: -away), "minus the shark's"),
+            (fleeing(lambda away: 9 * away), "grows with distance"),
+            (fleeing(lambda away: away / (away @ away + 0.01)), "too calm"),
+            (fleeing(overwrite=True), "+="),
+            (fleeing(sight=2.5), "own table"),
+            (fleeing(most=1), "not only for the nearest"),
+            (fleeing(without=()), "without=[Input]"),
+            (flees_with_no_guard, "0 / 0"),
+        ],
+    ),
+    Proof(
+        "hunt_prey",
+        right=[hunting(), hunting(lead=0)],
+        wrong=[
+            (hunting(loyal=False), "only when the old one is lost"),
+            (hunting(lets_go=False), "in every frame"),
+            (hunting(without=[Input]), "the player too"),
+            (hunting(pull=-5), "minus the shark's"),
+            (hunting(pull=1), "turns too wide"),
+            (trusts_its_target, "can be dead"),
+        ],
+    ),
+    Proof(
+        "eat_prey",
+        right=[eating()],
+        wrong=[
+            (eating(once=False), "a second meal is not"),
+            (eating(full=99), "Cap the new energy"),
+            (eating(play=False), "play it back"),
+            (eating(feed=False), "give copies"),
+            (eating(most=None), "one fish at most"),
+        ],
+    ),
+    Proof(
+        "respawn_missing",
+        right=[respawning()],
+        wrong=[
+            (respawning(wave=99), "at most"),
+            (respawning(pause=0), "its own cooldown"),
+            (respawning(safe=0), "too near a shark"),
+            (respawning(low=0), "scattered"),
+            (respawning(tries=10**9), "never ends"),
+            (spawns_in_the_loop, "after the loop"),
+        ],
+        slow=True,
+    ),
+)
+
+
+def definitions(folder):
+    nodes = [node for cell in code_cells(folder, LESSON) for node in ast.parse(cell).body]
+    return {node.name: ast.dump(node) for node in nodes if hasattr(node, "name")}
+
+
+def test_the_exercises_carry_the_lessons_game_unchanged():
+    lesson, exercises = definitions("notebooks"), definitions("solutions")
+    own = {"flee_predators", "hunt_prey", "eat_prey", "respawn_missing", "make_game"}
+    assert set(exercises) > own
+    assert [name for name in exercises.keys() - own if exercises[name] != lesson.get(name)] == []
+
+
+@pytest.mark.notebooks
+def test_the_solved_game_can_be_steered_and_lost_and_its_sea_lives_on():
+    names = {"__name__": "__main__"}
+    for cell in code_cells("solutions", LESSON):
+        exec(cell, names)
+        names |= {"check": lambda answer: None, "if_passed": lambda answer: answer}
+    game = names["game"]
+    world, first_fish = game.world, game.world.query(Prey).entities()
+    game.keyboard.update(held=["ArrowUp"], pressed=["Space"])
+    game.step(1 / 60)
+    assert world.get(game.you, Velocity)[1] > 0
+    game.keyboard.update()
+    for _ in range(30 * 30):
+        game.step(1 / 30)
+    assert world.alive(first_fish).sum() < 190
+    assert world.query(Prey).count() > 180
+    assert world.query(Predator).count() > 0
+    world.systems.enable("graze", False)
+    game.step(15)
+    assert not world.alive(game.you)

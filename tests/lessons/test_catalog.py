@@ -1,0 +1,30 @@
+import importlib
+import re
+from pathlib import Path
+
+from course.learner import CATALOG
+from tests.lessons.harness import ROOT, code_cells
+
+
+def test_every_exercise_has_one_proof_and_an_id_of_its_own():
+    proved = []
+    for path in Path(__file__).parent.glob("*/test_checks.py"):
+        for value in vars(
+            importlib.import_module(f"tests.lessons.{path.parent.name}.test_checks")
+        ).values():
+            proved += getattr(value, "proved", [])
+    assert sorted(proved) == sorted(exercise.id for exercise in CATALOG.exercises())
+
+
+def test_each_solution_notebook_checks_its_lessons_exercises_in_order():
+    checked = {
+        path.stem: re.findall(r"^check\((\w+)\)", "".join(code_cells("solutions", path.stem)), re.M)
+        for path in (ROOT / "solutions").glob("*.ipynb")
+    }
+    listed = {name: [e.id for e in exercises] for name, exercises in CATALOG.lessons().items()}
+    assert checked == listed
+
+
+def test_every_exercise_can_be_found_by_its_id_alone():
+    for exercise in CATALOG.exercises():
+        assert CATALOG.find(exercise.id) is exercise, f"Write id={exercise.id!r} out in full."
