@@ -83,15 +83,18 @@ class Heap:
         self.top = 0
 
     def view(self, column: Array) -> Buffers:
+        """A column of headers as a kernel takes it."""
         fields = (column[name] for name in ("length", "room", "start", "inline"))
         return Buffers(*fields, self.items[:])  # type: ignore[call-arg]
 
     def storage(self, header: Any) -> Array:
+        """The room of one row's buffer, inline or here."""
         start, room = header["start"], header["room"]
         storage: Array = self.items[start : start + room] if room else header["inline"]
         return storage
 
     def too_small(self, table: Table, rows: Array, counts: Array) -> Array:
+        """Which of `rows` have less room than their count."""
         rooms = table.columns[self.type]["room"][rows]
         short: Array = counts > np.maximum(rooms, self.type.capacity)
         return short

@@ -1,21 +1,17 @@
 """Command buffers: write structural changes down now, and make them later."""
 
-from __future__ import annotations
-
 import bisect
 import itertools
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 
 from course.ecs.components import Column, Component, Item, require_type, require_values, types_of
-from course.ecs.entities import INDEX_MASK, MAX_ENTITIES, Entity, as_entities
+from course.ecs.entities import INDEX_MASK, MAX_ENTITIES, Entity, as_entities, one_entity
 from course.ecs.playback import Command, Playback, entities_in
+from course.ecs.verbs import Verbs
 from course.validate import Array, whole
-
-if TYPE_CHECKING:
-    from course.ecs.world import World
 
 _serials = itertools.count()
 
@@ -25,9 +21,15 @@ class Commands:
 
     Commands play back in the order of their `sort_key`, and then as they were recorded. A spawn
     returns a placeholder, which later commands of this buffer may use in place of an entity.
+
+    >>> from course.ecs import World
+    >>> commands = World().commands()
+    >>> egg = commands.spawn()
+    >>> egg, commands.playback().resolve(egg)
+    (placeholder 1, 0v1)
     """
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: Verbs) -> None:
         self._world = world
         self._serial = next(_serials) % (2**31 - 1)
         self._commands: list[Command] = []
@@ -38,32 +40,37 @@ class Commands:
         self._spawn_keys: list[int] = []
 
     def spawn(self, *components: Item, sort_key: int = 0) -> Entity:
+        """Record a spawn, and give its placeholder."""
         return Entity(self._create("spawn", None, components, sort_key)[0])
 
     def spawn_batch(self, count: int, *components: Item, sort_key: int = 0) -> Array:
+        """Record `count` spawns, and give an array of placeholders."""
         return self._create("spawn", whole("count", count, 0, MAX_ENTITIES), components, sort_key)
 
     def instantiate(
         self, prefab: Any, count: int | None = None, *components: Item, sort_key: int = 0
     ) -> Any:
-        source = as_entities(prefab)
-        if not isinstance(source, int):
-            raise TypeError("instantiate() copies one prefab. Call it once for each.")
+        """Record copies of a prefab, as it will be at playback, and give their placeholders."""
+        source = one_entity(prefab, "instantiate")
         count = None if count is None else whole("count", count, 0, MAX_ENTITIES)
         made = self._create("instantiate", count, components, sort_key, source)
         return Entity(made[0]) if count is None else made
 
     def destroy(self, entities: Any, *, sort_key: int = 0) -> None:
+        """Record the end of entities. Naming one twice does no harm."""
         self._change("destroy", entities, (), sort_key)
 
     def add(self, entities: Any, *components: Item, sort_key: int = 0) -> None:
+        """Record new components. A value is copied now."""
         self._change("add", entities, components, sort_key)
 
     def set(self, entities: Any, *components: Item, sort_key: int = 0) -> None:
+        """Record new values. Of several for one entity, the last to play back stays."""
         require_values(components)
         self._change("set", entities, components, sort_key)
 
     def remove(self, entities: Any, *types: Component, sort_key: int = 0) -> None:
+        """Record the removal of components."""
         self._change("remove", entities, tuple(map(require_type, types)), sort_key)
 
     def playback(self) -> Playback:
@@ -83,7 +90,7 @@ class Commands:
             world._access.run = run
         return result
 
-    def __enter__(self) -> Commands:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: object, *_: object) -> None:

@@ -64,6 +64,8 @@ Item = Value | Component
 
 
 class Tag(Component):
+    """What `tag()` makes: a component with no data."""
+
     kind = "tag"
 
     def __call__(self, *data: object) -> Tag:
@@ -73,6 +75,8 @@ class Tag(Component):
 
 
 class Shared(Component):
+    """What `shared()` makes: a component with one value a table."""
+
     kind = "shared"
 
     def __init__(self, name: str, default: Hashable) -> None:
@@ -113,6 +117,8 @@ class Column(Component):
 
 
 class Data(Column):
+    """What `component()` makes: a column of one numpy dtype and shape."""
+
     kind = "data"
 
     def __init__(self, name: str, dtype: np.dtype[Any], shape: tuple[int, ...], ids: bool) -> None:
@@ -139,6 +145,7 @@ class Data(Column):
         )
 
     def describe(self) -> str:
+        """The name with its dtype and shape."""
         shape = "".join(f" × {size}" for size in self.shape)
         return f"{self.name} ({'Entity' if self.holds_entities else self.dtype}{shape})"
 
@@ -160,6 +167,7 @@ class Buffer(Column):
         return Value(self, array)
 
     def describe(self) -> str:
+        """The name with its items' dtype and their inline room."""
         item = "Entity" if self.holds_entities else self.item
         return f"{self.name} (buffer of {item}, {self.capacity} inline)"
 
@@ -193,7 +201,11 @@ def tag(name: str) -> Tag:
 
 
 def shared(name: str, default: Hashable = None) -> Shared:
-    """A component whose value is stored once, for all the entities that have an equal one."""
+    """A component whose value is stored once, for all the entities that have an equal one.
+
+    >>> shared("Look")("red")
+    Look('red')
+    """
     made = Shared(name, default)
     return _intern(made, made.default)
 
@@ -221,6 +233,7 @@ def require_type(value: Any) -> Component:
 
 
 def require_kind(value: Any, kind: type[Component], verb: str) -> None:
+    """Raise unless `value` is the kind of component that `verb` needs."""
     if not isinstance(require_type(value), kind):
         raise TypeError(f"{verb}() needs a {kind.kind} component, but got {value.describe()}.")
 

@@ -26,10 +26,12 @@ class Entity(int):
 
     @property
     def index(self) -> int:
+        """Which slot of the pool it has."""
         return self & INDEX_MASK
 
     @property
     def generation(self) -> int:
+        """Which of that slot's owners it is, counted from 1."""
         return self >> 32
 
     def __repr__(self) -> str:
@@ -55,6 +57,14 @@ def as_entities(value: Any) -> int | Array:
         f"Expected an entity or a flat array of entities, but got {reprlib.repr(value)}. "
         "Entities come from world.spawn() and query.entities(); a mask needs entities[mask]."
     )
+
+
+def one_entity(value: Any, verb: str) -> int:
+    """`value`, if it is one entity."""
+    entity = as_entities(value)
+    if not isinstance(entity, int):
+        raise TypeError(f"{verb}() takes one entity, not an array. Call it once for each.")
+    return entity
 
 
 class EntityPool:
@@ -84,6 +94,7 @@ class EntityPool:
                 self._adopt(array)
 
     def take(self, table: int, row: int) -> Entity:
+        """A new entity at this place, in the slot that was freed last or else a new one."""
         index = self.first_free
         if index == FREE:
             self.reserve(1)
@@ -98,6 +109,7 @@ class EntityPool:
         return Entity(self.generations[index] << 32 | index)
 
     def release(self, index: int) -> None:
+        """Free a slot. Its next generation outdates every copy of the old id."""
         self.tables[index] = FREE
         self.living -= 1
         if self.generations[index] < LAST_GENERATION:
@@ -106,6 +118,7 @@ class EntityPool:
             self.first_free = index
 
     def take_many(self, count: int, table: int, first_row: int) -> Array:
+        """New entities for `count` rows from `first_row` on."""
         self.reserve(count)
         entities = np.empty(count, np.int64)
         state = _take(self.array, self.first_free, self.slots, table, first_row, entities)
@@ -114,10 +127,12 @@ class EntityPool:
         return entities
 
     def release_many(self, entities: Array) -> None:
+        """Free the slots of distinct living entities."""
         self.first_free = _release(self.array, self.first_free, entities)
         self.living -= len(entities)
 
     def alive(self, entity: int) -> bool:
+        """Whether the slot is in use, and by this generation."""
         index = entity & INDEX_MASK
         return (
             index < self.slots

@@ -122,6 +122,7 @@ def pinned_value(pinned: Pinned, index: int) -> Any:
 
 
 def make_pinned(storage: Storage, type_: Shared, dtype: np.dtype[Any]) -> Pinned:
+    """Gather the values of `type_` that prefabs hold, by index."""
     tables = [table for table in storage.tables.values() if {Prefab, type_} <= table.types]
     indices = [table.shared[type_] for table in tables if table.count]
     offset = min(indices, default=0)

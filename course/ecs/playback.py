@@ -1,22 +1,20 @@
 """Playing commands back: neighbours that are alike become one batch."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from course.ecs.components import Buffer, Column, Component, Data, Item, Value
 from course.ecs.entities import INDEX_MASK, Entity, as_entities
+from course.ecs.verbs import Verbs
 from course.validate import Array
-
-if TYPE_CHECKING:
-    from course.ecs.world import World
 
 
 class Command(NamedTuple):
+    """One recorded call of a verb."""
+
     sort_key: int
     verb: str
     targets: int | Array  # For a spawn, its placeholders.
@@ -92,7 +90,7 @@ class Playback:
     def __repr__(self) -> str:
         return f"<Playback: {self.applied:,} applied, {self.skipped:,} skipped>"
 
-    def _play(self, world: World, commands: list[Command]) -> None:
+    def _play(self, world: Verbs, commands: list[Command]) -> None:
         for _, group in itertools.groupby(commands, Command.likeness):
             alike = list(group)
             targets, items = _merge(alike)
@@ -111,7 +109,7 @@ class Playback:
             return Value(item.type, ids.tobytes() if one else ids.reshape(item.data.shape))
         return item
 
-    def _create(self, world: World, like: Command, placeholders: Array, items: list[Item]) -> int:
+    def _create(self, world: Verbs, like: Command, placeholders: Array, items: list[Item]) -> int:
         if like.verb == "spawn":
             entities = world.spawn_batch(len(placeholders), *items)
         elif world.alive(source := self.resolve(like.source)):
@@ -121,7 +119,7 @@ class Playback:
         self._spawned[-placeholders & INDEX_MASK] = entities
         return len(entities)
 
-    def _change(self, world: World, like: Command, targets: Array, items: list[Item]) -> int:
+    def _change(self, world: Verbs, like: Command, targets: Array, items: list[Item]) -> int:
         if targets.min(initial=0) < 0:
             targets = self.resolve(targets)
         targets, items = _select(targets, items, world.alive(targets))

@@ -1,9 +1,6 @@
 """Queries: which tables match, and their columns as plain arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +12,8 @@ from course.ecs.errors import StructuralChangeError
 from course.ecs.storage import Storage
 from course.ecs.table import Table
 from course.ecs.terms import Plan, Term
-from course.jobs import Handle, SafetyError
-from course.jobs.safety import Claims
-from course.jobs.scheduler import After, Disposal, job_name
+from course.jobs import Handle
+from course.jobs.scheduler import After, Disposal
 from course.validate import Array, whole
 
 Rows = tuple[Table, int, int]  # A table, a first row and the row after the last.
@@ -96,19 +92,10 @@ class Query:
         here and now, unless it has to wait for another job.
         """
         batch = whole("batch", batch, 1)
-        scheduler, name, claims = self._storage.scheduler, job_name(function, name), Claims()
-        lent = scheduler._lend(name, args, claims, parallel)
-        looked_up = list(claims.reads) if parallel else []
+        scheduler, uses = self._storage.scheduler, []
         for type_, write in self._plan.uses:
             self._access.permit(type_, write)
-            usage = self._access.usage(type_)
-            if write and usage in looked_up:
-                raise SafetyError(
-                    f"Job '{name}' writes {type_} while its other threads look it up. Write to "
-                    "another component, or pass parallel=False."
-                )
-            (claims.writes if write else claims.reads).append(usage)
-
+            uses.append((self._access.usage(type_), write))
         batches = self._whole_runs()
         count, smallest_chunk = 0, MAX_ENTITIES
         for (table, start, stop), _ in batches:
@@ -119,15 +106,12 @@ class Query:
                 [
                     (table, first, min(first + size, stop))
                     for (table, start, stop), _ in batches
-                    for size in [scheduler._piece_size(count, table.chunk_capacity)]
+                    for size in [scheduler.piece_size(count, table.chunk_capacity)]
                     for first in range(start, stop, size)
                 ]
             )
-        calls = [partial(function, *values, *lent) for _, values in batches]
-        pieces: list[Callable[[], object]] = [*calls]
-        if len(calls) > 1 and (tiny or not parallel):
-            pieces = [lambda: [call() for call in calls]]
-        handle = scheduler._submit(name, pieces, claims, after, dispose, tiny)
+        parts = [values for _, values in batches]
+        handle = scheduler.submit(function, parts, args, after, dispose, name, uses, parallel, tiny)
         version = self._consume()
         for run, _ in batches:
             self._stamp(run, version)

@@ -15,9 +15,11 @@ class SharedValues:
         self._freed: list[int] = []
 
     def find(self, type_: Shared, value: Hashable) -> int | None:
+        """The index of an equal live value, or None."""
         return 0 if value == type_.default else self._indices.get((type_, value))
 
     def value(self, type_: Shared, index: int) -> Hashable:
+        """What an index stands for."""
         return self.entries[index][1] if index else type_.default
 
     def acquire(self, type_: Shared, value: Hashable, count: int) -> int:
@@ -33,6 +35,7 @@ class SharedValues:
         return index
 
     def release(self, index: int, count: int) -> None:
+        """`count` entities let go of a value. After the last, its index is free."""
         if index:
             self._references[index] -= count
             if self._references[index] == 0:

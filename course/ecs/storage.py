@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
-from weakref import finalize, ref
+from weakref import ref
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from course.ecs.errors import MissingComponentError
 from course.ecs.sharing import SharedValues
 from course.ecs.table import Archetype, Table, fill
 from course.jobs import Scheduler
-from course.memory.arena import Usage
 from course.validate import Array
 
 
@@ -45,6 +44,7 @@ class Storage:
         self.empty = self.archetype(frozenset())
 
     def archetype(self, types: frozenset[Component]) -> Archetype:
+        """The one archetype of these types, made on first use."""
         if types not in self._by_types:
             self._by_types[types] = Archetype(types)
             self.archetypes.append(self._by_types[types])
@@ -54,10 +54,12 @@ class Storage:
         return self._by_types[types]
 
     def adding(self, source: Archetype, types: tuple[Component, ...]) -> Archetype:
+        """Where adding `types` leads. The edge is remembered."""
         target = source.adding.get(types)
         return target or source.adding.setdefault(types, self.archetype(source.types.union(types)))
 
     def removing(self, source: Archetype, types: tuple[Component, ...]) -> Archetype:
+        """Where removing `types` leads. The edge is remembered."""
         target = source.removing.get(types)
         return target or source.removing.setdefault(types, self.archetype(source.types - {*types}))
 
@@ -96,6 +98,7 @@ class Storage:
         )
 
     def missing(self, table: Table, row: int, type_: Component) -> MissingComponentError:
+        """The error that says what this row has in place of `type_`."""
         has = ", ".join(map(str, table.archetype.ordered)) or "no components"
         mend = f"Test world.has(entity, {type_}), or add it first."
         for twin in table.types:
@@ -113,14 +116,9 @@ class Storage:
         if len(self._writable) % 4096 == 0:  # Filtered loops lend new views every frame.
             self._writable = [view for view in self._writable if view() is not None]
 
-    def track(self, values: Array, usage: Usage) -> None:
-        """Note a lookup's values, so that a job which is given the lookup counts as a reader."""
-        self.scheduler._tracked[id(values)] = usage
-        finalize(values, self.scheduler._tracked.pop, id(values), None)
-
     def begin_change(self) -> None:
         """Rows are about to move: wait for the jobs, and take back what was lent."""
-        if self.scheduler._open:
+        if self.scheduler.pending:
             self.scheduler.complete_all()
         if self.lent:
             for view in self._writable:
@@ -131,6 +129,7 @@ class Storage:
             self.structure[0] += 1
 
     def spawn(self, types: tuple[Component, ...], items: tuple[Item, ...]) -> Entity:
+        """Append one row, and give its entity."""
         self.begin_change()
         archetype = self.adding(self.empty, types)
         table = self._table(archetype, self._acquire(items, 1) if archetype.shared else {})
@@ -143,6 +142,7 @@ class Storage:
     def spawn_many(
         self, count: int, types: tuple[Component, ...], items: tuple[Item, ...]
     ) -> Array:
+        """Append `count` rows to one table, and give their entities."""
         if count == 0:
             return np.empty(0, np.int64)
         self.begin_change()
@@ -172,6 +172,7 @@ class Storage:
         return self.spawn_many(count, tuple(copied), tuple(copied.values()))
 
     def destroy(self, entity: int, table: Table, row: int) -> None:
+        """Remove one entity's row, and free its slot and shared values."""
         self.begin_change()
         for index in table.shared.values():
             self.shared.release(index, 1)
@@ -180,6 +181,7 @@ class Storage:
         self._tidy(table)
 
     def destroy_many(self, entities: Array, groups: list[Group]) -> None:
+        """`destroy` for a batch, a table at a time."""
         for table, rows, _ in groups:
             self.begin_change()
             for index in table.shared.values():
@@ -205,6 +207,7 @@ class Storage:
         self.write(target, row, items)
 
     def move_many(self, moves: list[tuple[Group, Archetype]], items: tuple[Item, ...]) -> None:
+        """`move` for a batch: each group goes to its own archetype."""
         for (source, rows, _), archetype in moves:
             self._release(source, archetype, items, len(rows))
         routes = [
@@ -238,6 +241,7 @@ class Storage:
         return Entity(value) if type_.holds_entities and not type_.shape else value.copy()  # type: ignore[attr-defined]
 
     def write(self, table: Table, row: int, items: tuple[Item, ...]) -> None:
+        """Store the plain data and buffers among `items` in one row."""
         for item in items:
             type_, data = item.type, item.data
             if type(type_) is Data and data is not None:
@@ -247,6 +251,7 @@ class Storage:
                 self._write_buffers(table, np.array([row]), type_, data)
 
     def write_many(self, group: Group, items: tuple[Item, ...]) -> None:
+        """`write` for a group's rows, in order."""
         for item in items:
             type_, data = item.type, item.data
             if isinstance(type_, Data) and data is not None:

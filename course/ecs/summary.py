@@ -37,6 +37,7 @@ class TableInfo:
 
     @property
     def count(self) -> int:
+        """How many rows it has."""
         return len(self.entities)
 
     def __repr__(self) -> str:
@@ -44,6 +45,7 @@ class TableInfo:
 
 
 def describe(storage: Storage, table: Table) -> TableInfo:
+    """A `TableInfo` of the table as it is now."""
     archetype, count = table.archetype, table.count
     return TableInfo(
         table.number,
@@ -76,12 +78,14 @@ def _overview(storage: Storage) -> tuple[str, list[TableInfo], str]:
 
 
 def as_text(storage: Storage) -> str:
+    """A line for each of the first tables."""
     title, tables, rest = _overview(storage)
     lines = [f"  {table.count:,} × ({_names(table)})" for table in tables]
     return "\n".join([title, *lines, *([f"  {rest}"] if rest else [])])
 
 
 def as_html(storage: Storage) -> str:
+    """The same for a notebook, with sizes."""
     title, tables, rest = _overview(storage)
     left = '<td style="text-align: left">'
     head = '<tr><th style="text-align: left">Components</th><th>Entities</th><th>Bytes a row</th>'

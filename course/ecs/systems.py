@@ -1,20 +1,18 @@
 """Systems: functions that say what they read and write, and in what order they run."""
 
-from __future__ import annotations
-
 import functools
 import graphlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
-from course.ecs.access import Run
+from course.ecs.access import Access, Run
 from course.ecs.components import Component, require_type
+from course.ecs.storage import Storage
 from course.ecs.terms import listed
 
-if TYPE_CHECKING:
-    from course.ecs.world import World
-
 SystemFunction = Callable[..., Any]
+Types = Iterable[Component]
+Names = Iterable["System | str"]
 
 
 class System:
@@ -35,50 +33,11 @@ class System:
         self.after = tuple(map(_name, listed(after)))
         self.before = tuple(map(_name, listed(before)))
 
-    def __call__(self, world: World, *args: Any, **kwargs: Any) -> Any:
-        access, storage, scheduler = world._access, world._storage, world.scheduler
-        outer = access.run, scheduler._implied
-        # The jobs that it schedules wait for every earlier job that conflicts with its declaration.
-        scheduler._implied = [
-            job
-            for type_ in ((*self.reads, *self.writes) if scheduler._open else ())
-            for job in access.conflicts(type_, write=type_ in self.writes)
-        ]
-        access.run = Run(self, world.systems._last_run.get(self.name, 0))
-        storage.clock += 1
-        try:
-            result = self.function(world, *args, **kwargs)
-            world.systems._last_run[self.name] = storage.clock
-            return result
-        finally:
-            access.run, scheduler._implied = outer
-            storage.clock += 1
+    def __call__(self, world: Any, *args: Any, **kwargs: Any) -> Any:
+        return world.systems.run(self, world, *args, **kwargs)
 
     def __repr__(self) -> str:
         return f"<system {self.name}: reads {list(self.reads)}, writes {list(self.writes)}>"
-
-
-@overload
-def system(function: SystemFunction) -> System: ...
-@overload
-def system(
-    *,
-    reads: Iterable[Component] = (),
-    writes: Iterable[Component] = (),
-    after: Iterable[System | str] = (),
-    before: Iterable[System | str] = (),
-) -> Callable[[SystemFunction], System]: ...
-def system(
-    function: SystemFunction | None = None,
-    *,
-    reads: Iterable[Component] = (),
-    writes: Iterable[Component] = (),
-    after: Iterable[System | str] = (),
-    before: Iterable[System | str] = (),
-) -> Any:
-    """Make `function(world, dt)` a system. What it writes, it may read too."""
-    make = functools.partial(System, reads=reads, writes=writes, after=after, before=before)
-    return make if function is None else make(function)
 
 
 def _name(system: object) -> str:
@@ -87,13 +46,40 @@ def _name(system: object) -> str:
     raise TypeError(f"Expected a system or its name, but got {system!r}. Put @system above it.")
 
 
+@overload
+def system(function: SystemFunction) -> System: ...
+@overload
+def system(
+    *, reads: Types = (), writes: Types = (), after: Names = (), before: Names = ()
+) -> Callable[[SystemFunction], System]: ...
+def system(
+    function: SystemFunction | None = None,
+    *,
+    reads: Types = (),
+    writes: Types = (),
+    after: Names = (),
+    before: Names = (),
+) -> Any:
+    """Make `function(world, dt)` a system. What it writes, it may read too.
+
+    >>> from course.ecs import Disabled
+    >>> @system(reads=[Disabled])
+    ... def wake(world, dt): ...
+    >>> wake
+    <system wake: reads [Disabled], writes []>
+    """
+    make = functools.partial(System, reads=reads, writes=writes, after=after, before=before)
+    return make if function is None else make(function)
+
+
 class Systems:
     """A world's systems. They run as they were added, but for what `after` and `before` demand."""
 
-    def __init__(self) -> None:
+    def __init__(self, storage: Storage, access: Access) -> None:
+        self._storage, self._access = storage, access
         self._added: dict[str, System] = {}
         self._order: list[System] = []
-        self._off: set[str] = set()
+        self.off: set[str] = set()
         self._last_run: dict[str, int] = {}
 
     def add(self, *systems: System) -> None:
@@ -104,17 +90,40 @@ class Systems:
         self._arrange(self._added | {system.name: system for system in systems})
 
     def remove(self, system: System | str) -> None:
+        """Take a system out, and forget when it last ran."""
         name = self._known(system)
         self._arrange({key: value for key, value in self._added.items() if key != name})
-        self._off.discard(name)
+        self.off.discard(name)
         self._last_run.pop(name, None)
 
     def enable(self, system: System | str, on: bool = True) -> None:
         """Switch a system on or off. It keeps its place in the order."""
-        (self._off.discard if on else self._off.add)(self._known(system))
+        (self.off.discard if on else self.off.add)(self._known(system))
 
     def enabled(self, system: System | str) -> bool:
-        return self._known(system) not in self._off
+        """Whether `world.update` runs it."""
+        return self._known(system) not in self.off
+
+    def run(self, system: System, /, *args: Any, **kwargs: Any) -> Any:
+        """Call a system's function once, and hold it to its declaration."""
+        access, storage, scheduler = self._access, self._storage, self._storage.scheduler
+        outer = access.run, scheduler.implied
+        # The jobs that it schedules wait for every earlier job that conflicts with its declaration.
+        scheduler.implied = [
+            job
+            for type_ in ((*system.reads, *system.writes) if scheduler.pending else ())
+            for job in access.usage(type_).conflicts(write=type_ in system.writes)
+        ]
+        since = self._last_run.get(system.name, 0)
+        access.run = Run(system.name, system.reads, system.writes, since)
+        storage.clock += 1
+        try:
+            result = system.function(*args, **kwargs)
+            self._last_run[system.name] = storage.clock
+            return result
+        finally:
+            access.run, scheduler.implied = outer
+            storage.clock += 1
 
     @property
     def order(self) -> list[str]:
@@ -125,7 +134,7 @@ class Systems:
         return iter(self._order)
 
     def __repr__(self) -> str:
-        names = [f"{name} (off)" if name in self._off else name for name in self.order]
+        names = [f"{name} (off)" if name in self.off else name for name in self.order]
         return f"<systems: {' -> '.join(names) or 'none'}>"
 
     def _known(self, system: System | str) -> str:

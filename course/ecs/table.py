@@ -49,6 +49,7 @@ class Table:
         self.resize(MIN_CAPACITY)
 
     def resize(self, capacity: int) -> None:
+        """Copy the rows and their stamps to new arrays with room for `capacity`."""
         columns: dict[Component, Array] = {}
         for type_ in self.archetype.columns:
             columns[type_] = np.empty((capacity, *type_.shape), type_.dtype)
@@ -68,6 +69,7 @@ class Table:
 
     @property
     def chunk_count(self) -> int:
+        """How many chunks have rows."""
         return -(-self.count // self.chunk_capacity)
 
     def versions(self, type_: Component) -> Array:

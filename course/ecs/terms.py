@@ -44,6 +44,8 @@ class Offset:
 
 
 class Term(NamedTuple):
+    """One term, with its wrappers turned into flags."""
+
     type: Component | None  # None for Offset.
     write: bool = False
     optional: bool = False
@@ -56,6 +58,7 @@ def listed(values: Any) -> tuple[Any, ...]:
 
 
 def shared_filters(where: Any) -> tuple[Value, ...]:
+    """The values of `where=`, if they are all shared ones."""
     values = listed(where)
     for value in values:
         if not isinstance(value, Value) or not isinstance(value.type, Shared):

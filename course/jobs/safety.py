@@ -26,28 +26,35 @@ class Write:
 class Claims:
     """The data that one job will use."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str, parallel: bool) -> None:
+        self.name, self.parallel = name, parallel
         self.reads: list[Usage] = []
         self.writes: list[Usage] = []
 
-    def lend(self, name: str, argument: Any, parallel: bool) -> Any:
-        """What the job's function gets for `argument`. A container is claimed; the rest pass."""
-        write = isinstance(argument, Write)
+    def use(self, usage: Usage, write: bool) -> None:
+        if write and self.parallel and usage in self.reads:
+            raise SafetyError(
+                f"Job '{self.name}' writes {usage.name} while its other threads look it up. "
+                "Write to another component, or pass parallel=False."
+            )
+        (self.writes if write else self.reads).append(usage)
+
+    def lend(self, argument: Any) -> Any:
+        """Claim a container, bare or in `Write`, and give its view."""
+        name, write = self.name, isinstance(argument, Write)
         target = argument.target if write else argument
         if not isinstance(target, Container):
-            if write:
-                raise TypeError(
-                    f"Job '{name}' got Write() of a {type(target).__name__}. Only a native "
-                    "container can be tracked: put the data in a NativeArray."
-                )
-            return argument
+            raise TypeError(
+                f"Job '{name}' got Write() of a {type(target).__name__}. Only a native "
+                "container can be tracked: put the data in a NativeArray."
+            )
         view = target.lend(write)
         if isinstance(target.allocator, Temp):
             raise SafetyError(
                 f"Job '{name}' was given {target.block}, which is Temp memory and could be "
                 "rewound while the job runs. Allocate it from TempJob or Persistent."
             )
-        if parallel and write and not isinstance(target, NativeArray):
+        if self.parallel and write and not isinstance(target, NativeArray):
             raise SafetyError(
                 f"Parallel job '{name}' would write {target.name} from several threads at once. "
                 "Write to a NativeArray, one place an index, or run the job on one thread."

@@ -2,8 +2,9 @@
 
 import itertools
 import threading
+import weakref
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from heapq import heappop, heappush
@@ -15,7 +16,7 @@ from course.jobs.handle import Combined, Handle, flatten
 from course.jobs.safety import Claims, Write
 from course.memory.arena import Usage
 from course.memory.container import Container
-from course.validate import whole
+from course.validate import Array, whole
 
 MAX_WORKERS = 256
 PIECES_A_WORKER = 4  # More pieces than workers, so that one slow piece holds nobody up.
@@ -23,7 +24,7 @@ RECORDS_KEPT = 10_000
 
 After = Handle | Iterable[Handle]
 Disposal = Iterable[Container[Any]]
-_TRACKED = Write, Container
+_LENT = Write, Container
 
 # One lock for every scheduler, since a job may wait for another scheduler's job.
 _lock = threading.Lock()
@@ -47,7 +48,7 @@ class Record(NamedTuple):
 @dataclass(slots=True)
 class _Progress:
     handle: Handle
-    pieces: list[Callable[[], object]]
+    pieces: Sequence[Callable[[], object]]
     after: tuple[int, ...]
     blockers: int = 0
     unfinished: int = 0
@@ -71,14 +72,12 @@ class Scheduler:
         cores = min(pool.core_count(), MAX_WORKERS)
         self.workers = cores if workers is None else whole("workers", workers, 1, MAX_WORKERS)
         self.records: deque[Record] = deque(maxlen=RECORDS_KEPT)
-        self._open: dict[Handle, None] = {}
+        self.pending: dict[Handle, None] = {}  # The jobs that are not completed, oldest first.
+        self.implied: list[Handle] = []  # What every new job waits for, beside its own `after`.
+        self._tracked: dict[int, Usage] = {}
         self._last_completed: tuple[int, ...] = ()
         self._ready: deque[tuple[_Progress, Callable[[], object]]] = deque()
         self._idle_workers = list(range(1, self.workers + 1))
-        # A world fills these in: what the running system's jobs wait for, and whose data is in
-        # each lookup, by the id of its first field.
-        self._implied: list[Handle] = []
-        self._tracked: dict[int, Usage] = {}
 
     def schedule(
         self,
@@ -93,9 +92,7 @@ class Scheduler:
         A container arrives as its view, read-only unless it is wrapped in `Write`. Those in
         `dispose` are freed when the job completes.
         """
-        name, claims = job_name(function, name), Claims()
-        lent = self._lend(name, args, claims, parallel=False)
-        return self._submit(name, [partial(function, *lent)], claims, after, dispose, tiny=False)
+        return self.submit(function, [()], args, after, dispose, name)
 
     def parallel(
         self,
@@ -112,53 +109,67 @@ class Scheduler:
         A piece is a whole number of batches. One batch or less is too little to hand over, so it
         runs here and now, unless it has to wait for another job.
         """
-        name, claims = job_name(function, name), Claims()
         count, batch = whole("count", count), whole("batch", batch, 1)
-        lent = self._lend(name, args, claims, parallel=True)
-        edges = [*range(0, count, self._piece_size(count, batch)), count]
-        pieces: list[Callable[[], object]]
-        pieces = [partial(function, *piece, *lent) for piece in itertools.pairwise(edges)]
-        return self._submit(name, pieces, claims, after, dispose, tiny=count <= batch)
+        spans = itertools.pairwise([*range(0, count, self.piece_size(count, batch)), count])
+        return self.submit(function, spans, args, after, dispose, name, (), True, count <= batch)
 
     def complete_all(self) -> None:
         """Complete every job that was scheduled here."""
-        if self._open:
-            Combined(list(self._open)).complete()
+        if self.pending:
+            Combined(list(self.pending)).complete()
 
-    def __repr__(self) -> str:
-        return f"<Scheduler with {self.workers} workers, {len(self._open)} jobs not completed>"
-
-    def _piece_size(self, count: int, batch: int) -> int:
+    def piece_size(self, count: int, batch: int) -> int:
+        """How many of `count` items one piece of a parallel job takes: whole batches."""
         pieces = self.workers * PIECES_A_WORKER if self.workers > 1 else 1
         return batch * max(1, -(-count // (batch * pieces)))
 
-    def _lend(self, name: str, args: Iterable[Any], claims: Claims, parallel: bool) -> list[Any]:
-        lent = []
+    def track(self, array: Array, usage: Usage) -> None:
+        """From now on, a job that is given a tuple which starts with `array` reads `usage`."""
+        self._tracked[id(array)] = usage
+        weakref.finalize(array, self._tracked.pop, id(array), None)
+
+    def submit(
+        self,
+        function: Callable[..., object],
+        parts: Iterable[tuple[Any, ...]],
+        args: tuple[Any, ...],
+        after: After,
+        dispose: Disposal,
+        name: str | None,
+        uses: Iterable[tuple[Usage, bool]] = (),
+        parallel: bool = False,
+        tiny: bool = False,
+    ) -> Handle:
+        """Every job starts here. It calls `function(*part, *args)` for each of `parts`.
+
+        `uses` is the data in the parts, each with whether it is written. A `tiny` job runs inline.
+        """
+        if not callable(function):
+            raise TypeError(
+                f"A job needs a function, but got {function!r}. Pass it without calling it."
+            )
+        name = name or str(getattr(function, "__name__", type(function).__name__))
+        claims, lent = Claims(name, parallel), []
         for arg in args:
-            if isinstance(arg, _TRACKED):
-                arg = claims.lend(name, arg, parallel)
+            if isinstance(arg, _LENT):
+                arg = claims.lend(arg)
             elif isinstance(arg, tuple) and arg and id(arg[0]) in self._tracked:
                 claims.reads.append(self._tracked[id(arg[0])])
             lent.append(arg)
-        return lent
+        for usage, write in uses:
+            claims.use(usage, write)
+        calls: list[Callable[[], object]] = [partial(function, *part, *lent) for part in parts]
+        in_turn = len(calls) > 1 and (tiny or not parallel)
+        pieces = [lambda: [call() for call in calls]] if in_turn else calls
 
-    def _submit(
-        self,
-        name: str,
-        pieces: list[Callable[[], object]],
-        claims: Claims,
-        after: After,
-        dispose: Disposal,
-        tiny: bool,
-    ) -> Handle:
         earlier = flatten(after) if after != () else []
-        for job in self._implied:
+        for job in self.implied:
             if not job._completed and job not in earlier:
                 earlier.append(job)
         handle = Handle(name, earlier)
         doomed = _containers(dispose) if dispose != () else ()
         for container in doomed:
-            claims.lend(name, container, parallel=False)
+            claims.lend(container)
             claims.writes.append(container.block.usage)
         if claims.reads or claims.writes:
             claims.require_order(handle)
@@ -167,7 +178,7 @@ class Scheduler:
             container.block.usage.last_job = handle
             handle._cleanups.append(container.dispose)
         handle._cleanups.append(partial(self._close, handle, claims))
-        self._open[handle] = None
+        self.pending[handle] = None
 
         waited = tuple([job.number for job in earlier]) if earlier else self._last_completed
         progress = _Progress(handle, pieces, waited)
@@ -187,9 +198,12 @@ class Scheduler:
                 self._start(progress)
         return handle
 
+    def __repr__(self) -> str:
+        return f"<Scheduler with {self.workers} workers, {len(self.pending)} jobs not completed>"
+
     def _close(self, handle: Handle, claims: Claims) -> None:
         claims.unmark(handle)
-        del self._open[handle]
+        del self.pending[handle]
         self._last_completed = (handle.number,)
 
     def _unblock(self, progress: _Progress) -> None:
@@ -244,14 +258,6 @@ class Scheduler:
         while handle._on_done:
             handle._on_done.pop(0)()
         handle._gate.release()
-
-
-def job_name(function: object, name: str | None) -> str:
-    if not callable(function):
-        raise TypeError(
-            f"A job needs a function, but got {function!r}. Pass it without calling it."
-        )
-    return name or str(getattr(function, "__name__", type(function).__name__))
 
 
 def _containers(dispose: Disposal) -> list[Container[Any]]:

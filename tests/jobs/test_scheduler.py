@@ -51,7 +51,7 @@ def test_random_graphs_give_the_serial_result(workers, graph):
         else:
             handle.complete()
     assert [array[:].tolist() for array in arrays] == expected.tolist()
-    assert not scheduler._open
+    assert not scheduler.pending
 
 
 @pytest.mark.parametrize(("first", "second"), [(True, True), (True, False), (False, True)])
@@ -173,4 +173,4 @@ def test_misuse_is_explained_and_schedules_nothing(misuse, message):
     scheduler = Scheduler()
     with pytest.raises((TypeError, ValueError, SafetyError), match=message):
         misuse(scheduler, Persistent(256))
-    assert not scheduler._open
+    assert not scheduler.pending
