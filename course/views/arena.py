@@ -201,11 +201,7 @@ def _picture(
     # The chosen frame is drawn last, so that no other covers its outline.
     for number, shot in sorted(enumerate(film), key=lambda pair: pair[1] is now):
         _draw_row(svg, shot, BAR_TOP + BAR + 30 + number * row, row, shot is now)
-    x: float = 20
-    for words, colour in (*AGES.items(), ("hole", theme.SLATE)):
-        svg.rect(x, below + 5, 14, 14, colour, stroke=theme.MUTED if words == "hole" else None)
-        svg.text(x + 20, below + 12, words, theme.MUTED, size=12)
-        x += 36 + LETTER * len(words)
+    svg.legend(20, below + 12, AGES | {"hole": theme.SLATE})
     svg.text(20, below + 36, now.summary, size=13)
     for number, line in enumerate(textwrap.wrap(now.note, 94, max_lines=2)):
         svg.text(20, below + 57 + 17 * number, line, theme.YELLOW, size=13)

@@ -19,32 +19,28 @@ def _panels(svg: Svg) -> Iterator[tuple[float, float]]:
         yield (i + 0.5) * PANEL, 136
 
 
-def _drawable(got: object, expected: Array) -> bool:
-    return isinstance(got, np.ndarray) and got.shape == expected.shape and 0 < len(got) <= 32
-
-
-def _right_rows(got: Array, expected: Array) -> list[bool]:
-    return [np.allclose(a, b, 1e-4, 1e-5) for a, b in zip(got, expected, strict=True)]
-
-
-def _colour(right: bool) -> str:
-    return theme.SKY if right else theme.ORANGE
+def _colours(got: object, expected: Array) -> list[str]:
+    """Blue for each row that is right and orange for the rest. Empty if `got` cannot be drawn."""
+    alike = isinstance(got, np.ndarray) and got.shape == expected.shape
+    if not alike or len(expected) > 32 or not np.isfinite(rows := np.asarray(got)).all():
+        return []
+    right = np.isclose(rows, expected, 1e-4, 1e-5).all(axis=1)
+    return [theme.SKY if ok else theme.ORANGE for ok in right]
 
 
 def speed_rings(
     given: Array, expected: Array, got: Array, low: float, high: float
 ) -> Picture | None:
     """Velocities as arrows from one point, between a ring for each speed limit."""
-    if not _drawable(got, expected) or not np.isfinite(got).all() or expected[:, 2].any():
+    if not (colours := _colours(got, expected)) or expected[:, 2].any():
         return None
     svg = Svg(3 * PANEL, 262)
     scale = REACH / max(high, *(float(np.linalg.norm(v, axis=1).max()) for v in (given, got)))
-    right = _right_rows(got, expected)
     for (x, y), arrows in zip(_panels(svg), (given, expected, got), strict=True):
         svg.circle(x, y, high * scale, theme.SLATE, stroke=theme.MUTED)
         svg.circle(x, y, low * scale, theme.NAVY, stroke=theme.MUTED)
-        for (dx, dy, _), ok in zip(arrows * scale, right, strict=True):
-            svg.arrow(x, y, x + dx, y - dy, _colour(ok or arrows is not got), width=2)
+        for (dx, dy, _), colour in zip(arrows * scale, colours, strict=True):
+            svg.arrow(x, y, x + dx, y - dy, colour if arrows is got else theme.SKY, width=2)
     note = f"Each arrow is a velocity, and should end in the band from speed {low:g} to {high:g}."
     svg.text(1.5 * PANEL, 243, note, theme.MUTED, size=13, anchor="middle")
     return svg.picture(f"Given, expected and your velocities. {note}")
@@ -53,16 +49,15 @@ def speed_rings(
 def tanks(states: list[tuple[Array, Array]], half: float) -> Picture | None:
     """The given, expected and actual fish as dots with arrows, seen along z."""
     given, expected, got = (np.hstack(state) for state in states)
-    if not _drawable(got, expected) or not np.isfinite(got).all() or given[:, [2, 5]].any():
+    if not (colours := _colours(got, expected)) or given[:, [2, 5]].any():
         return None
     svg = Svg(3 * PANEL, 262)
     scale = (REACH - 18) / max(half, np.abs(given[:, :2]).max(), np.abs(got[:, :2]).max())
-    right = _right_rows(got, expected)
     for (x, y), fish in zip(_panels(svg), (given, expected, got), strict=True):
         side = half * scale
         svg.rect(x - side, y - side, 2 * side, 2 * side, stroke=theme.MUTED, radius=0)
-        for (px, py, _, vx, vy, _), ok in zip(fish, right, strict=True):
-            colour = _colour(ok or fish is not got)
+        for (px, py, _, vx, vy, _), verdict in zip(fish, colours, strict=True):
+            colour = verdict if fish is got else theme.SKY
             length = 26 / (np.hypot(vx, vy) or 1)
             at_x, at_y = x + px * scale, y - py * scale
             svg.circle(at_x, at_y, 4, colour)

@@ -9,11 +9,12 @@ import numpy as np
 
 from course import validate
 from course.validate import Array
+from course.views.card.view import grading
 from course.views.controls import Control, slider, steps
 from course.views.live import Frame, LiveView
+from course.views.pond import unit
 from course.views.scene import Scene
 from course.views.scene.looks import MOST_ROWS, Fish
-from course.views.view import grading
 
 __all__ = ["FlockView"]
 
@@ -128,9 +129,7 @@ class _Swimmers:
         self._move = step
         self.box_size = box_size
         self.positions = rng.uniform(-box_size / 2, box_size / 2, (count, 3)).astype(np.float32)
-        headings = rng.normal(size=(count, 3))
-        headings /= np.linalg.norm(headings, axis=1, keepdims=True)
-        self.velocities = (2 * headings).astype(np.float32)
+        self.velocities = (2 * unit(rng.normal(size=(count, 3)))).astype(np.float32)
 
     def step(self, dt: float) -> None:
         self._move(self.positions, self.velocities, dt)

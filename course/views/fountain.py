@@ -8,11 +8,11 @@ import numpy as np
 from course.ecs import Component, Disabled, Prefab, TableInfo, World, Write, component, system
 from course.validate import Array
 from course.views import theme
+from course.views.card.view import grading
 from course.views.live import Frame, LiveView
 from course.views.picture import Picture, Svg
 from course.views.scene import Particles, Scene
 from course.views.switches import SystemSwitches
-from course.views.view import grading
 
 __all__ = ["FountainView"]
 

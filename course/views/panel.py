@@ -6,9 +6,9 @@ from typing import Any
 
 import ipywidgets
 
+from course.views.card.view import View, markup
 from course.views.controls import Control
 from course.views.picture import Picture
-from course.views.view import View, markup
 
 __all__ = ["Panel"]
 
@@ -46,17 +46,9 @@ class Panel(View):
         self._markup = markup(content)
         return content
 
-    def _build(self) -> list[Any]:
-        self._output = self._own(ipywidgets.HTML(self._html()), "course-panel")
-        return [self._output]
-
-    def _build_card(self) -> Any:
-        card = super()._build_card()
-        if self._controls_first:
-            sheet, picture, *controls = card.children
-            card.children = (sheet, *controls, picture)
-            card.layout.padding = "10px 0 0"
-        return card
+    def _build(self) -> Any:
+        self._output = ipywidgets.HTML(self._html()).add_class("course-panel")
+        return self._output
 
     def _html(self) -> str:
         error = escape(self._error_text())

@@ -6,10 +6,11 @@ import base64
 import io
 import math
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from course.views import theme
 
@@ -20,6 +21,7 @@ __all__ = ["Picture", "Svg"]
 
 PNG = "image/png"
 SVG = "image/svg+xml"
+_DEFAULTS = {"stroke_width": 1, "opacity": 1}  # of SVG, and so left out
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -92,8 +94,8 @@ class Svg:
         opacity: float = 1,
     ) -> None:
         """A box whose top left corner is (x, y). A `fill` of "none" leaves only the outline."""
-        paint = _paint(fill, stroke, stroke_width, opacity)
-        self._add("rect", x=x, y=y, width=width, height=height, rx=radius, **paint)
+        paint = {"fill": fill, "stroke": stroke, "stroke_width": stroke_width, "opacity": opacity}
+        self._add("rect", paint, x=x, y=y, width=width, height=height, rx=radius)
 
     def circle(
         self,
@@ -107,7 +109,8 @@ class Svg:
         opacity: float = 1,
     ) -> None:
         """A disc about (x, y)."""
-        self._add("circle", cx=x, cy=y, r=radius, **_paint(fill, stroke, stroke_width, opacity))
+        paint = {"fill": fill, "stroke": stroke, "stroke_width": stroke_width, "opacity": opacity}
+        self._add("circle", paint, cx=x, cy=y, r=radius)
 
     def text(
         self,
@@ -122,17 +125,9 @@ class Svg:
         mono: bool = False,
     ) -> None:
         """One line of text, with `y` at half its height."""
-        self._add(
-            "text",
-            _escape(text),
-            x=x,
-            y=y + 0.35 * size,
-            fill=color,
-            font_size=size,
-            text_anchor=anchor,
-            font_weight="600" if bold else None,
-            font_family=theme.MONO if mono else None,
-        )
+        font = {"font_weight": "600" if bold else None, "font_family": theme.MONO if mono else None}
+        style = {"fill": color, "font_size": size, "text_anchor": anchor, **font}
+        self._add("text", style, _escape(text), x=x, y=y + 0.35 * size)
 
     def line(
         self,
@@ -157,15 +152,14 @@ class Svg:
         dashed: bool = False,
     ) -> None:
         """A line through `points`."""
-        dashes = "5 4" if dashed else None
-        paint = _paint("none", color, width, 1)
-        self._add("polyline", points=_points(points), stroke_dasharray=dashes, **paint)
+        paint = {"fill": "none", "stroke": color, "stroke_width": width}
+        self._add("polyline", paint, points=_points(points), stroke_dasharray="5 4" * dashed)
 
     def polygon(
         self, points: Iterable[tuple[float, float]], fill: str = theme.SKY, *, opacity: float = 1
     ) -> None:
         """A filled shape with corners at `points`."""
-        self._add("polygon", points=_points(points), **_paint(fill, None, 0, opacity))
+        self._add("polygon", {"fill": fill, "opacity": opacity}, points=_points(points))
 
     def arrow(
         self,
@@ -188,6 +182,17 @@ class Svg:
         self.line(x1, y1, x, y, color, width=width, dashed=dashed)
         self.polygon([(x2, y2), (x - dy / 2, y + dx / 2), (x + dy / 2, y - dx / 2)], color)
 
+    def legend(self, x: float, y: float, colors: Mapping[str, str], width: float = 680) -> float:
+        """A swatch before each name, in rows that fit `width`. Returns the `y` of the last row."""
+        left = x
+        for name, color in colors.items():
+            if x > left and x + 17 + 7 * len(name) > left + width:
+                x, y = left, y + 21
+            self.rect(x, y - 6, 12, 12, color, stroke=theme.GRID, radius=2)
+            self.text(x + 17, y, name, size=13)
+            x += 34 + 7 * len(name)
+        return y
+
     def picture(self, alt: str) -> Picture:
         """What has been drawn so far."""
         markup = (
@@ -199,24 +204,31 @@ class Svg:
         )
         return Picture(markup.encode("utf-8"), SVG, alt, self.width)
 
-    def _add(self, tag: str, content: str = "", /, **attributes: float | str | None) -> None:
+    def _add(self, tag: str, style: Mapping[str, Any], content: str = "", /, **place: Any) -> None:
         pairs = " ".join(
             f'{name.replace("_", "-")}="{_value(value)}"'
-            for name, value in attributes.items()
-            if value is not None
+            for name, value in {**place, **style}.items()
+            if value not in (None, _DEFAULTS.get(name, ""))
         )
         self._shapes.append(f"<{tag} {pairs}>{content}</{tag}>")
 
 
-def _paint(
-    fill: str, stroke: str | None, stroke_width: float, opacity: float
-) -> dict[str, float | str | None]:
-    return {
-        "fill": fill,
-        "stroke": stroke,
-        "stroke_width": stroke_width if stroke else None,
-        "opacity": None if opacity == 1 else opacity,
-    }
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def letters(text: str) -> int:
+    """How many places `text` takes in a fixed-width font."""
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+
+
+def clipped(text: str, most: int) -> str:
+    text = " ".join(text[: 4 * most].split())
+    if letters(text) <= most:
+        return text
+    while letters(text) >= most:
+        text = text[:-1]
+    return text + "…"
 
 
 def _points(points: Iterable[tuple[float, float]]) -> str:

@@ -21,6 +21,13 @@ _OUTLINE = [(0.5, 0), *_HALF_FISH, (-0.43, 0), *((x, -y) for x, y in reversed(_H
 _DART = [(0.5, 0), (-0.5, 0.2), (-0.5, -0.2)]  # Too small for a tail to show.
 
 
+def draw_fish(svg: Svg, x: float, y: float, angle: float, color: str, pixels: float) -> None:
+    """A fish `pixels` long, which points `angle` radians clockwise from the right."""
+    cos, sin = pixels * math.cos(angle), pixels * math.sin(angle)
+    outline = _OUTLINE if pixels > 14 else _DART
+    svg.polygon([(x + u * cos - v * sin, y + u * sin + v * cos) for u, v in outline], color)
+
+
 class Pond:
     """Part of a drawing, with the origin at pixel (x, y), y up, and `scale` pixels to a unit."""
 
@@ -31,13 +38,7 @@ class Pond:
         return self.x + float(point[0]) * self.scale, self.y - float(point[1]) * self.scale
 
     def fish(self, point: Any, velocity: Any, color: str = theme.SKY, pixels: float = 30) -> None:
-        x, y = self.at(point)
-        angle = math.atan2(-velocity[1], velocity[0])
-        cos, sin = pixels * math.cos(angle), pixels * math.sin(angle)
-        outline = _OUTLINE if pixels > 14 else _DART
-        self.svg.polygon(
-            [(x + u * cos - v * sin, y + u * sin + v * cos) for u, v in outline], color
-        )
+        draw_fish(self.svg, *self.at(point), math.atan2(-velocity[1], velocity[0]), color, pixels)
 
     def arrow(self, point: Any, vector: Any, color: str, width: float = 2.5) -> None:
         tip = point[0] + vector[0], point[1] + vector[1]

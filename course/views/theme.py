@@ -60,11 +60,7 @@ def blank_figure(width: int = WIDTH, height: int = 340) -> Figure:
 def figure(width: int = WIDTH, height: int = 340, title: str = "") -> tuple[Figure, Axes]:
     """A navy figure with one styled pair of axes."""
     fig = blank_figure(width, height)
-    return fig, style(fig.add_subplot(), title)
-
-
-def style(axes: Axes, title: str = "") -> Axes:
-    """Give flat axes the course's look, and return them."""
+    axes = fig.add_subplot()
     axes.set_facecolor(NAVY)
     axes.set_prop_cycle(color=PALETTE)
     axes.set_axisbelow(True)
@@ -75,10 +71,8 @@ def style(axes: Axes, title: str = "") -> Axes:
     for axis in (axes.xaxis, axes.yaxis):
         axis.label.set(color=MUTED, fontsize=9.5)
         axis.get_offset_text().set_color(MUTED)
-    axes.title.set(color=TEXT, fontsize=11)
-    if title:
-        axes.set_title(title, color=TEXT, fontsize=11, loc="left", pad=10, parse_math=False)
-    return axes
+    axes.set_title(title, color=TEXT, fontsize=11, loc="left", pad=10, parse_math=False)
+    return fig, axes
 
 
 def legend(axes: Axes) -> None:

@@ -11,7 +11,7 @@ from course import validate
 from course.ecs import World
 from course.jobs import Record, Scheduler
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, clipped
 from course.views.timing import duration
 
 __all__ = ["timeline"]
@@ -73,7 +73,7 @@ def timeline(
     chain = " → ".join(jobs[number].name for number in path)
     chart.svg.text(20, chart.bottom + 40, f"{summary} An arrow leads to a job that waits.", size=13)
     critical = f"Critical path, {duration(length)}: {chain}"
-    chart.svg.text(20, chart.bottom + 60, _cut(critical, 100), CRITICAL, size=13)
+    chart.svg.text(20, chart.bottom + 60, clipped(critical, 100), CRITICAL, size=13)
     return chart.svg.picture(f"{heading}. {summary} {critical}.")
 
 
@@ -128,10 +128,6 @@ def _read(source: object) -> tuple[list[Record], int]:
     return records, 0
 
 
-def _cut(text: str, letters: int) -> str:
-    return text if len(text) <= letters else text[: letters - 1] + "…"
-
-
 class _Chart:
     def __init__(self, jobs: dict[int, Job], lanes: list[int]) -> None:
         self.jobs, self.lanes = jobs, lanes
@@ -183,7 +179,7 @@ class _Chart:
 
     def draw_jobs(self, path: list[int]) -> None:
         svg = self.svg
-        labels = [_cut(name, 15) for name in self.names]
+        labels = [clipped(name, 15) for name in self.names]
         if len(labels) > MOST_ROWS:
             labels[MOST_ROWS - 1 :] = [f"{len(labels) - MOST_ROWS + 1} others"]
         for name, label in zip(self.names, labels, strict=False):

@@ -14,7 +14,7 @@ def _try_the_views():
     import gc
 
     from course.views.live import LiveView
-    from course.views.view import View
+    from course.views.card.view import View
 
     for view in [it for it in gc.get_objects() if View in type(it).__mro__]:
         if getattr(view, "closed", True):

@@ -5,7 +5,7 @@ import asyncio
 import ipywidgets
 import numpy as np
 
-from course.views.view import WIDGET
+from course.views.card.view import WIDGET
 
 
 def widgets_alive():

@@ -1,10 +1,10 @@
 import pytest
 
 from course.lessons.l01_objects_and_arrays.views import layout_panel, stride_plot
+from course.views.card.view import WIDGET
 from course.views.controls import button, choice, slider, steps, switch
 from course.views.panel import Panel
 from course.views.picture import Svg
-from course.views.view import WIDGET
 from tests.views.front_end import card_of, widgets_alive
 
 

@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from course.grading.judge.isolation import Overdue
-from course.grading.judge.reach import is_learners
 from course.grading.judge.steps import OutOfSteps
 from course.grading.judge.values import shorten
+from course.views.card.failure import TERMINAL_COLORS, is_learners
 
 COMPILE_ERRORS = (NumbaError, UnsupportedBytecodeError)
-COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -61,7 +60,7 @@ def explain(error: BaseException) -> str:
 
 def _numba_reason(error: BaseException) -> str:
     """The lines of numba's long message that say what is wrong."""
-    lines = [line.strip() for line in COLOUR_CODES.sub("", str(error)).splitlines()]
+    lines = [line.strip() for line in TERMINAL_COLORS.sub("", str(error)).splitlines()]
     lines = [line for line in lines if line and not line.startswith("Failed in ")]
     signature = [line.removeprefix(">>> ") for line in lines if line.startswith(">>> ")]
     if lines and lines[0].startswith("No implementation of function") and signature:
@@ -84,7 +83,7 @@ def _places(error: BaseException) -> Iterable[tuple[str, int, str]]:
     if isinstance(error, OutOfSteps):
         return [error.place]
     if isinstance(error, COMPILE_ERRORS):
-        found = re.findall(r'File "(.+?)", line (\d+)', COLOUR_CODES.sub("", str(error)))
+        found = re.findall(r'File "(.+?)", line (\d+)', TERMINAL_COLORS.sub("", str(error)))
         return [(_cell_file(name), int(line), "") for name, line in found]
     frames = error.stack if isinstance(error, Overdue) else []
     for cause in causes(error):

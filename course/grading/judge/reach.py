@@ -4,40 +4,20 @@ import dis
 import functools
 import inspect
 import pkgutil
-import site
 import sys
-import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from numba.extending import is_jitted
 
+from course.views.card.failure import is_learners
+
 ALWAYS_OFF_LIMITS = ("course.lessons", "course.grading", "course.views")
 ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 MAX_ITEMS = 64  # A longer list or dict is taken for data, and not searched for functions.
-
-_LIBRARIES = [
-    Path(folder).resolve()
-    for folder in (
-        str(Path(__file__).parents[2]),
-        sysconfig.get_path("stdlib"),
-        site.getusersitepackages(),
-        *(folder for folder in site.getsitepackages() if folder.endswith("-packages")),
-    )
-]
-
-
-@functools.cache
-def is_learners(filename: str) -> bool:
-    """Whether code from `filename` is the learner's: not Python's, a library's or the course's."""
-    if filename.startswith("<"):
-        return not filename.startswith(("<frozen", "<string>"))
-    path = Path(filename).resolve()
-    return not any(path.is_relative_to(library) for library in _LIBRARIES)
 
 
 def instructions(code: CodeType) -> Iterator[dis.Instruction]:

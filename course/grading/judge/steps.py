@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-from course.grading.judge.reach import is_learners
+from course.views.card.failure import is_learners
 
 LOOP_WINDOW = 2_000  # The last lines before the budget ends show which loop is stuck.
 

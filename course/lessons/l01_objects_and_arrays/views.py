@@ -44,9 +44,7 @@ def layout_panel() -> Panel:
         for x, title, values in ((36, "Records", _records()), (392, "Columns", _columns())):
             wanted = {v: v.field in fields and v.fish in visit.value for v in values}
             told.append(f"{title}: {_draw_memory(svg, x, title, wanted)}.")
-        for index, (field, color) in enumerate(_COLORS.items()):
-            svg.rect(36 + 88 * index, svg.height - 26, 12, 12, color)
-            svg.text(53 + 88 * index, svg.height - 20, field, size=12)
+        svg.legend(36, svg.height - 20, _COLORS)
         svg.rect(500, svg.height - 26, 26, 12, "none", stroke=theme.TEXT)
         svg.text(533, svg.height - 20, "a line that is fetched", size=12)
         return svg.picture(f"{_FISH} fish in memory, one cache line a row. {' '.join(told)}")

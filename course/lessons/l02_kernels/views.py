@@ -28,8 +28,8 @@ def ladder_view(movers: Mapping[str, Step]) -> LiveView:
     layers = ((positions[:, 1] / _BOX + 0.5) * 2.999).astype(int)
     velocities = (currents[layers] + rng.normal(0, 0.25, (most, 3))).astype(np.float32)
     fish = Fish()
-    mover = choice("moved by", list(movers), lambda _: view.refresh())
-    count = steps("fish", (*_COUNTS, 30_000, most), 1000, lambda _: view.refresh())
+    mover = choice("moved by", list(movers))
+    count = steps("fish", (*_COUNTS, 30_000, most), 1000)
 
     def step(dt: float) -> None:
         movers[mover.value](positions[: count.value], velocities[: count.value], dt)
@@ -38,14 +38,13 @@ def ladder_view(movers: Mapping[str, Step]) -> LiveView:
         fish.show(positions[: count.value], velocities[: count.value])
         return Frame(f"{count.value:,} fish · {mover.value}")
 
-    view: LiveView = LiveView(
+    return LiveView(
         step,
         draw,
         alt="Fish swim in three currents. One that leaves the tank comes back on the far side.",
         scene=Scene([fish], _BOX, camera=(1.0, 0.45, 1.75), fog=0.85),
         controls=[mover, count],
     )
-    return view
 
 
 def bouncing_tank(bounce: Callable[[Array, Array, float], object] | None) -> FlockView:

@@ -10,6 +10,7 @@ from course.validate import Array
 from course.views import theme
 from course.views.live import Frame, LiveView
 from course.views.picture import Svg
+from course.views.pond import draw_fish
 from course.views.stand_in import whose
 
 __all__ = ["shark_tank"]
@@ -72,14 +73,14 @@ class Tank:
         svg, world = Svg(*SIZE.tolist()), self.world
         for fish in self.fish:
             x, y = world.get(fish, Spot)
-            _swimmer(svg, complex(x, y), 11, theme.SKY)
+            draw_fish(svg, x, y, 0, theme.SKY, 22)
             svg.text(x, y + 16, repr(fish), theme.SKY, size=12, anchor="middle", mono=True)
         for shark in self.sharks:
             at, goal = complex(*world.get(shark, Spot)), complex(*self.goals[shark])
             prey = world.get(shark, Target)
             colour = theme.TEXT if world.alive(prey) else theme.ORANGE
             svg.line(at.real, at.imag, goal.real, goal.imag, theme.GRID, dashed=True)
-            _swimmer(svg, at, 22 * (goal - at) / (abs(goal - at) or 1), colour)
+            draw_fish(svg, at.real, at.imag, float(np.angle(goal - at)), colour, 44)
             label = f"after {prey!r}" if world.alive(prey) else f"{prey!r} is stale"
             svg.text(at.real, at.imag - 30, label, colour, size=12, anchor="middle", mono=True)
         eaten = sum(int(world.get(shark, Energy)) for shark in self.sharks)
@@ -96,11 +97,3 @@ class Tank:
         prey = self.fish[self.rng.integers(FISH)]
         self.world.set(shark, Target(prey))
         return np.asarray(self.world.get(prey, Spot))
-
-
-def _swimmer(svg: Svg, at: complex, nose: complex, colour: str) -> None:
-    """A fish's outline. Multiplying by `nose`, a complex number, turns and scales it."""
-    side = [0.6 + 0.3j, 0.1 + 0.38j, -0.6 + 0.08j, -1 + 0.36j]
-    outline = [1, *side, -0.85, *(point.conjugate() for point in reversed(side))]
-    corners = (at + point * nose for point in outline)
-    svg.polygon([(corner.real, corner.imag) for corner in corners], colour)

@@ -76,21 +76,9 @@ def byte_map(
     title = f"{capacity:,} row{'s' * (capacity != 1)}: {end:,} of {chunk_bytes:,} bytes, {outcome}"
     svg.text(20, 24, title, size=15, bold=True)
     svg.text(700, 24, "Each cell is a 64-byte cache line.", theme.MUTED, size=13, anchor="end")
-    svg.height = _draw_key(svg, 66 + rows * pitch, key)
+    svg.height = round(svg.legend(LEFT, 66 + rows * pitch, key, WIDTH)) + 22
     told = ", ".join(f"{name} starts at byte {start:,}" for name, start in offsets.items())
     return svg.picture(f"{title}. {told}.")
-
-
-def _draw_key(svg: Svg, y: int, key: Mapping[str, str]) -> int:
-    x = LEFT
-    for name, colour in key.items():
-        width = 34 + 7 * len(name)
-        if x + width > LEFT + WIDTH:
-            x, y = LEFT, y + 22
-        svg.rect(x, y - 6, 12, 12, colour, stroke=theme.GRID, radius=2)
-        svg.text(x + 17, y, name, size=13)
-        x += width
-    return y + 22
 
 
 def packed_map(sizes: Mapping[str, int], capacity: int, chunk_bytes: int) -> Picture:

@@ -10,7 +10,7 @@ from course.ecs import Entity, World
 from course.views import theme
 from course.views.controls import button, switch
 from course.views.panel import Panel
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, clipped
 
 __all__ = ["playback_panel"]
 
@@ -154,7 +154,7 @@ def _draw(lines: list[_Line], moments: list[_Moment], height: int) -> Picture:
         svg.rect(16, y, 396, _ROW - 4, stroke=theme.YELLOW if current else None, stroke_width=2)
         color = theme.MUTED if number < done else theme.TEXT
         svg.text(24, y + 11.5, line.key, color, size=13, mono=True)
-        svg.text(64, y + 11.5, _cut(str(line), 35), color, size=13, mono=True)
+        svg.text(64, y + 11.5, clipped(str(line), 35), color, size=13, mono=True)
         if number <= done:
             applied = moments[number].applied > moments[number - 1].applied
             word, color = ("applied", theme.SKY) if applied else ("skipped", theme.ORANGE)
@@ -171,17 +171,12 @@ def _draw_world(svg: Svg, moment: _Moment, marked: str | None) -> None:
     for title, rows in moment.tables.items():
         svg.rect(_WORLD_X, y, _WORLD_WIDTH, (len(rows) + 1) * _ROW, stroke=theme.GRID)
         svg.rect(_WORLD_X, y, _WORLD_WIDTH, _ROW - 4, theme.BLUE)
-        svg.text(_WORLD_X + 10, y + 11.5, _cut(title, 32), size=13, bold=True)
+        svg.text(_WORLD_X + 10, y + 11.5, clipped(title, 32), size=13, bold=True)
         for name, entity, values in rows:
             y += _ROW
             if name == marked:
                 box = (_WORLD_X + 3, y, _WORLD_WIDTH - 6, _ROW - 4)
                 svg.rect(*box, "none", stroke=theme.YELLOW, stroke_width=2)
-            for x, text in ((10, _cut(name, 9)), (96, repr(entity)), (150, _cut(values, 13))):
-                svg.text(_WORLD_X + x, y + 11.5, text, size=13, mono=True)
+            for x, text, most in ((10, str(name), 9), (96, repr(entity), 7), (150, values, 13)):
+                svg.text(_WORLD_X + x, y + 11.5, clipped(text, most), size=13, mono=True)
         y += 1.3 * _ROW
-
-
-def _cut(text: object, length: int) -> str:
-    whole = str(text)
-    return whole if len(whole) <= length else whole[: length - 1] + "…"

@@ -9,13 +9,14 @@ import numpy as np
 from course.ecs import Component, Prefab, TableInfo, World, component, shared
 from course.validate import Array
 from course.views import theme
+from course.views.card.view import grading
 from course.views.controls import choice, switch
 from course.views.inspector import world_picture
 from course.views.live import Frame, LiveView
 from course.views.panel import Panel
 from course.views.picture import Picture, Svg
+from course.views.pond import draw_fish
 from course.views.stand_in import whose
-from course.views.view import grading
 
 __all__ = ["chunk_race", "index_panel", "race_view"]
 
@@ -134,10 +135,8 @@ def _draw_lane(svg: Svg, y: float, world: World, table: TableInfo, measured: flo
     svg.rect(212, y, 492, _LANE - 8, radius=6)
     distances = world.get(table.entities[:_MOST_FISH], Distance)
     for number, distance in enumerate(distances[np.isfinite(distances)].tolist()):
-        x, middle = 242 + 456 * (distance % _TRACK) / _TRACK, y + 12 + 15 * (number % 3)
-        half = [(0, 0), (-4, 3.5), (-10, 5), (-18, 1), (-25, 5)]
-        outline = [*half, (-23, 0), *((dx, -dy) for dx, dy in reversed(half))]
-        svg.polygon([(x + dx, middle + dy) for dx, dy in outline], color)
+        x = 230 + 456 * (distance % _TRACK) / _TRACK
+        draw_fish(svg, x, y + 12 + 15 * (number % 3), 0, color, 25)
     return f"{label} {verdict}."
 
 

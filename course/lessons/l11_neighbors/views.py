@@ -149,9 +149,7 @@ def _side(me: int, lengths: Array, rooms: Array, capacity: int) -> Picture:
     )
     for row, kind in enumerate(np.where(lengths > capacity, 1, np.where(rooms > 0, 2, 0))):
         svg.rect(18 + row % 14 * 13, 243 + row // 14 * 13, 11, 11, kinds[kind][0], radius=2)
-    for place, (color, label) in enumerate(kinds):
-        svg.rect(18, 357 + 19 * place, 11, 11, color, radius=2)
-        svg.text(36, 362 + 19 * place, label, size=13)
+    svg.legend(18, 362, {label: color for color, label in kinds}, width=0)
     return svg.picture(f"Fish {me} lists {length}. {spilled} of {len(rooms)} buffers have spilled.")
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from course.validate import Array
 from course.views.controls import button, choice, slider, switch
-from course.views.flight.ground import Ground, GroundView, Placed, as_faces
-from course.views.live import Frame
+from course.views.flight.ground import Ground, Placed, as_faces
+from course.views.live import Frame, LiveView
 from course.views.stand_in import whose_given
 from course.voxels import KINDS, SIDES, SIZE, generate, locate, mesh_chunk
 from course.voxels.blocks import SHAPE, Coord, around, as_point
@@ -25,13 +25,15 @@ _AIR, _ROCK = np.zeros((SIZE,) * 3, np.uint8), np.full((SIZE,) * 3, KINDS.index(
 _BRICK = KINDS.index("brick")
 
 
-class DigView(GroundView):
+class DigView(LiveView):
     """A click digs, and Shift with a click builds. A function that is None is the course's own.
 
     `mesh(padded)` gives the faces of the kinds inside a halo. `split(position)` gives a chunk and
     a cell. `halo(kinds, neighbors)` gives `padded`. `touched(chunk, cell)` gives the chunks to mesh
     after an edit. `merge({chunk: faces}, corner)` gives one mesh, whose origin is `corner`'s.
     """
+
+    scene: Ground
 
     def __init__(
         self,
@@ -106,13 +108,8 @@ class DigView(GroundView):
     def _dig_at_border(self) -> None:
         """A pit in plain sight that lies against a border, and stays on its own side of it."""
         inset = self._size.value // 2
-        self.point(
-            {
-                "eye": np.add((inset + 0.5, 40, SIZE - inset - 0.5), self._gap.value / 2),
-                "toward": (0, -1, 0),
-                "shift": False,
-            }
-        )
+        eye = np.add((inset + 0.5, 40, SIZE - inset - 0.5), self._gap.value / 2)
+        self.point({"eye": eye, "toward": (0, -1, 0), "shift": False})
 
     def _start_over(self) -> None:
         self.kinds.clear()

@@ -8,9 +8,9 @@ import numpy as np
 from course import validate
 from course.validate import Array
 from course.views import theme
-from course.views.flight.ground import Ground, GroundView, Placed, as_faces
+from course.views.flight.ground import Ground, Placed, as_faces
 from course.views.flight.sketch import Point, tile_colors
-from course.views.live import Frame
+from course.views.live import Frame, LiveView
 from course.views.picture import Picture, Svg
 from course.voxels import KINDS, atlas
 from course.voxels.blocks import as_point
@@ -21,11 +21,13 @@ __all__ = ["MeshView", "atlas_picture", "slice_picture"]
 _EDGES = (((0, 0), (0, 1)), ((1, 0), (1, 1)), ((0, 0), (1, 0)), ((0, 1), (1, 1)))  # sides 0 to 3
 
 
-class MeshView(GroundView):
+class MeshView(LiveView):
     """One mesh, or {origin: mesh}, to turn with the mouse. The back of a face is pink.
 
     A mesh has a row for each face: x, y, z, side, and perhaps tile and quarter turns.
     """
+
+    scene: Ground
 
     def __init__(self, meshes: Any, note: str = "", eye: Point = (1.25, 1.05, 1.9)) -> None:
         given = meshes if isinstance(meshes, Mapping) else {(0, 0, 0): meshes}

@@ -57,7 +57,7 @@ def race_picture(runs: Mapping[str, Sequence[tuple[float, float, int]]]) -> Pict
         x, label = _LEFT + _LENGTH * quarter / 4, duration(longest * quarter / 4)
         svg.text(x, bottom, label, theme.MUTED, size=12, anchor="end" if quarter == 4 else "middle")
     key = {"chunks loaded": theme.BLUE, "a frame's work": theme.SKY, "over budget": theme.RED}
-    _legend(svg, bottom + 24, key)
+    svg.legend(_LEFT, bottom + 24, key)
     lanes = (f"{name}: {text}" for name, text in zip(tables, told, strict=True))
     return svg.picture(f"Frames and loaded chunks over time. {'. '.join(lanes)}.")
 
@@ -155,7 +155,7 @@ class StreamingMap(LiveView):
             svg.rect(left + x * _CELL, top + z * _CELL, _CELL - 2, _CELL - 2, color)
         u, v = self._place()
         svg.circle(left + u * _CELL, top + v * _CELL, 7, theme.TEXT, stroke=theme.NAVY)
-        _legend(svg, svg.height - 20, {**_STATES, "loaded": theme.SKY})
+        svg.legend(_LEFT, svg.height - 20, {**_STATES, "loaded": theme.SKY})
         status = f"{len(self.loaded)} loaded, {len(self.pending)} pending · {self._whose}"
         return Frame(status, svg.picture(self.alt))
 
@@ -184,9 +184,3 @@ def replan_loads(
         del loaded[chunk]
     missing = [chunk for chunk in wanted if chunk not in loaded and chunk not in pending]
     pending |= {chunk: executor.submit(load, chunk) for chunk in missing}
-
-
-def _legend(svg: Svg, y: float, colors: Mapping[str, str]) -> None:
-    for place, (name, color) in enumerate(colors.items()):
-        svg.rect(_LEFT + 140 * place, y - 6, 12, 12, color)
-        svg.text(_LEFT + 140 * place + 18, y, name, theme.MUTED, size=12)

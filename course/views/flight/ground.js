@@ -1,4 +1,4 @@
-// Appended to bridge.js by ground.py: a scene whose looks are voxel meshes. Faces arrive as rows of
+// The painter of a scene of voxel meshes; bridge.js says what a painter is. Faces arrive as rows of
 // six int16 and become triangles here, in a pool of meshes that no widget knows of.
 
 const ROW = 6; // x, y, z, side, tile, quarter turns
@@ -82,56 +82,47 @@ function listenToPointer(holder, camera, drags, report) {
   holder.addEventListener("pointercancel", () => (start = null), true);
 }
 
-const mountLooks = mountScene;
-mountScene = async (manager, ids, holder, orbit) => {
-  const scene = await mountLooks(manager, ids, holder, orbit);
-  const renderer = await manager.get_model(ids.renderer);
-  const camera = renderer.get("camera").obj;
-  const pattern = (await manager.get_model(ids.meshes[0])).obj;
+export default async function paintGround({ ids, ready, meshes, camera, holder, orbit, report }) {
+  const [pattern] = meshes;
   const Attribute = pattern.geometry.attributes.position.constructor;
   const pool = new Map();
+  pattern.visible = false;
   // Set from here, since pythreejs gives a texture uniform the name of the last uniform in the dict.
-  const atlas = await manager.get_model(ids.atlas);
-  await atlas.initPromise;
-  Object.assign(atlas.obj, { generateMipmaps: true, needsUpdate: true });
-  listenToPointer(holder, camera, !orbit, (pointer) => renderer.send({ pointer }, {}));
+  const atlas = (await ready(ids.atlas)).obj;
+  Object.assign(atlas, { generateMipmaps: true, needsUpdate: true });
+  listenToPointer(holder, camera, !orbit, report);
 
   return {
     fill(slot, bytes) {
       if (!pool.has(slot)) pool.set(slot, pattern.clone());
       const mesh = pool.get(slot);
-      const end = bytes.byteOffset + bytes.byteLength;
-      const faces = new Int16Array(bytes.buffer.slice(bytes.byteOffset, end));
-      const { places, skins } = triangles(faces, ids.corners);
+      const { places, skins } = triangles(new Int16Array(bytes), ids.corners);
       if (mesh.geometry !== pattern.geometry) mesh.geometry.dispose();
       mesh.geometry = new pattern.geometry.constructor();
       mesh.geometry.addAttribute("position", new Attribute(places, 4));
       mesh.geometry.addAttribute("skin", new Attribute(skins, 4));
     },
-    draw({ places, pose, ...uniforms }) {
+    arrange({ places, pose }) {
       // Only this view's meshes: a second view of the same output has a pool of its own.
-      for (const mesh of pattern.parent.children.filter((child) => child.userData.pooled)) {
-        pattern.parent.remove(mesh);
-      }
+      pattern.parent.remove(...pattern.parent.children.filter((child) => child.userData.pooled));
       for (const [slot, ...place] of places) {
         const mesh = pool.get(slot);
         if (!mesh) continue;
         mesh.position.fromArray(place);
-        mesh.visible = mesh.userData.pooled = true;
+        mesh.visible = mesh.frustumCulled = mesh.userData.pooled = true;
         pattern.parent.add(mesh);
       }
       if (pose) {
         camera.position.fromArray(pose);
         camera.rotation.set(pose[4], pose[3], 0, "YXZ");
       }
-      scene.draw({ ...uniforms, atlas: atlas.obj });
+      pattern.material.uniforms.atlas.value = atlas;
     },
     remove() {
       for (const mesh of pool.values()) {
         mesh.parent?.remove(mesh);
         mesh.geometry.dispose();
       }
-      scene.remove();
     },
   };
-};
+}

@@ -16,9 +16,9 @@ from course.validate import Array
 from course.views import theme
 from course.views.controls import button, choice, slider, steps, switch
 from course.views.flight import dashboard
-from course.views.flight.ground import Ground, GroundView
+from course.views.flight.ground import Ground
 from course.views.flight.sketch import heading
-from course.views.live import Frame, Keyboard
+from course.views.live import Frame, Keyboard, LiveView
 from course.views.picture import Picture
 from course.voxels import KINDS, SIZE, VoxelWorld, generate, ground_height, locate, mesh_chunk
 from course.voxels.blocks import Coord, around, as_point
@@ -34,11 +34,14 @@ _FAR = 1_000_000
 _KEYS = "W A S D: fly · Space, C: up, down · arrows or drag: look · F: dig · G: build"
 
 
-class FlightView(GroundView):
+class FlightView(LiveView):
     """Fly through the world in `folder`, which keeps your edits; with None, nothing is kept.
 
     `voxels` is the `VoxelWorld`, and `position` is the camera's, in blocks.
     """
+
+    scene: Ground
+    _css_class = "course-flight"
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any, Literal
 
 from course.shooter import Controls, Game, Scores, dodge
+from course.views.live.keyboard import axis
 
 DT = 1 / 60
 LONGEST_GAP = 1.0  # seconds between frames. A longer one is a stall, and is not made up.
@@ -17,20 +18,17 @@ LONGEST_DEMO = 90  # seconds
 CREEP = 0.45  # of full speed, with Shift held
 FIRE = frozenset({"Space", "KeyZ"})
 START = frozenset({"Enter", "NumpadEnter"})
-_MOVES = {"KeyA ArrowLeft": (-1, 0), "KeyD ArrowRight": (1, 0)}
-_MOVES |= {"KeyS ArrowDown": (0, -1), "KeyW ArrowUp": (0, 1)}
 
 Phase = Literal["title", "playing", "paused", "over"]
 
 
 def controls_of(keys: Set[str]) -> Controls:
     """What the keys that are down ask of the ship."""
-    moves = [move for names, move in _MOVES.items() if not keys.isdisjoint(names.split())]
-    right, up = sum(x for x, _ in moves), sum(y for _, y in moves)
-    if not keys.isdisjoint({"ShiftLeft", "ShiftRight"}):
-        scale = CREEP / (2**0.5 if right and up else 1)
-        return Controls((scale * right, scale * up), not keys.isdisjoint(FIRE))
-    return Controls((right, up), not keys.isdisjoint(FIRE))
+    right = axis(keys, "KeyA ArrowLeft", "KeyD ArrowRight")
+    up = axis(keys, "KeyS ArrowDown", "KeyW ArrowUp")
+    creeping = not keys.isdisjoint({"ShiftLeft", "ShiftRight"})
+    scale = CREEP / (2**0.5 if right and up else 1) if creeping else 1
+    return Controls((scale * right, scale * up), not keys.isdisjoint(FIRE))
 
 
 class Arcade:
@@ -107,9 +105,7 @@ class Arcade:
         self._taps.clear()
         budget, cost = game.settings.frame_budget, self.frame_cost
         if self._governor is not None:
-            latest = (
-                min(self._costs[-1], 4 * budget) if self._costs else 0.0
-            )  # It may have compiled.
+            latest = min(self._costs[-1], 4 * budget) if self._costs else 0.0  # It may compile.
             cost = 0 if self._governor.update(latest) else 2 * budget
         self.spawning = cost <= budget
         start = self._clock()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -21,8 +22,11 @@ from course.shooter import (
 )
 from course.validate import Array
 from course.views import theme
-from course.views.scene.flat import FlatScene, Layer, paint
+from course.views.scene.looks import Sprites
+from course.views.scene.looks import color_code as paint
+from course.views.scene.space import FACING, Scene
 
+_SCALE = 40  # pixels a unit
 _STARS_A_UNIT = 0.7  # of area
 _ARRIVAL = 0.3  # seconds in which a new enemy grows to its size
 _WARNING = 0.45  # seconds before a shot in which an enemy's core swells
@@ -42,22 +46,26 @@ class _Blast:
     flights: Array  # Where each spark ends up, in sizes from the centre.
 
 
-class Battlefield(FlatScene):
-    """Call `show` for each frame. There is a layer, and so a draw call, for each look."""
+class Battlefield(Scene):
+    """Call `show` for each frame. There is a draw call for each `Look`."""
 
     def __init__(self, size: tuple[float, float] = FIELD) -> None:
-        self._stars, self._sparks = Layer("SPARK"), Layer("SPARK")
-        self._waves, self.circles = Layer("HOOP"), Layer("HOOP")
-        self._other_enemies, self._heart = Layer("PINWHEEL"), Layer("ORB")
+        layer = partial(Sprites, scale=_SCALE)
+        self._stars, self._sparks = layer("SPARK"), layer("SPARK")
+        self._waves, self.circles = layer("HOOP"), layer("HOOP")
+        self._other_enemies, self._heart = layer("PINWHEEL"), layer("ORB")
         self.looks = {
-            "AimedBarrage": Layer("HUNTER"),
-            "RingBarrage": Layer("WHEEL"),
-            "PlayerBullet": Layer("BOLT"),
-            "Player": Layer("SHIP"),
-            "EnemyBullet": Layer("ORB"),
+            "AimedBarrage": layer("HUNTER"),
+            "RingBarrage": layer("WHEEL"),
+            "PlayerBullet": layer("BOLT"),
+            "Player": layer("SHIP"),
+            "EnemyBullet": layer("ORB"),
         }
         behind = self._stars, self._waves, self._sparks, self._other_enemies
-        super().__init__([*behind, *self.looks.values(), self._heart, self.circles], size)
+        looks = *behind, *self.looks.values(), self._heart, self.circles
+        wide, tall = (round(_SCALE * side) for side in size)
+        super().__init__(looks, size[1], camera=(0, 0, FACING), box=False, width=wide, height=tall)
+        self.size, self._farthest = size, 0
         self._random = np.random.default_rng(14)
         self._sky = self._random.random((round(_STARS_A_UNIT * size[0] * size[1]), 3))
         self._game: Game | None = None
@@ -68,7 +76,7 @@ class Battlefield(FlatScene):
         if game is not self._game:
             self._game = game
             self._forget()
-        for layer in self.layers:
+        for layer in self._looks:
             layer.clear()
         self._show_stars(time)
         self._show_player(game, time)
@@ -97,7 +105,7 @@ class Battlefield(FlatScene):
         self._stars.add(places * self.size, radii, paint(theme.MUTED), power=power)
 
     def _show_player(self, game: Game, time: float) -> None:
-        self.shake = 0.0, 0.0
+        self.center = 0, 0, 0
         for place, previous, tint, radius in game.world.query(
             Position, Previous, Tint, Radius, Player
         ):
@@ -110,7 +118,7 @@ class Battlefield(FlatScene):
             self._heart.add(place, radius / 1.1, paint(theme.BLUE))
             if not game.settings.invulnerable:
                 jolt = 0.12 * hurt**2
-                self.shake = jolt * math.sin(90 * time), jolt * math.cos(70 * time)
+                self.center = jolt * math.sin(90 * time), jolt * math.cos(70 * time), 0
                 if game.hits > self._hits:
                     self._explode(time, self._player, paint(theme.RED), 0.9, 10)
         if game.over and self._alive:

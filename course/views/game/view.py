@@ -23,6 +23,7 @@ class GameView(LiveView):
     `update(frame_cost)` says whether enemies may come. With a `seed`, every game starts alike.
     """
 
+    scene: Battlefield
     _sheet, _css_class = "game/game.css", "course-game"
 
     def __init__(
@@ -42,7 +43,6 @@ class GameView(LiveView):
             raise TypeError(f"governor must be a class, not {governor!r}. Leave off the brackets.")
         self._scores, self._governor, self._seed, self._note = scores, governor, seed, note
         self._arcade: Arcade | None = None
-        self._field = Battlefield()
         self._keys = Keyboard(self._hear_keys, hint="")
         self._mode = choice("mode", list(self._modes), lambda _: self._start_over())
         self._circles = switch("hit circles", circles)
@@ -51,7 +51,7 @@ class GameView(LiveView):
             self._show,
             alt="A shooter: a ship at the foot of a dark field, under enemies and their bullets.",
             reset=self._start_over,
-            scene=self._field,
+            scene=Battlefield(),
             controls=[self._mode, self._circles] if len(self._modes) > 1 else [self._circles],
             keyboard=self._keys,
             orbit=False,
@@ -94,7 +94,7 @@ class GameView(LiveView):
 
     def _show(self) -> Frame:
         arcade, start = self.arcade, perf_counter()
-        self._field.show(arcade.game, arcade.time, self._circles.value)
+        self.scene.show(arcade.game, arcade.time, self._circles.value)
         html = hud(arcade, self._keys.focused)
         arcade.draw_cost = perf_counter() - start
         waiting = "The first shots may wait for kernels to compile." if arcade.time < 3 else ""

@@ -4,7 +4,6 @@ Each function draws downward from `y`, and returns the `y` at which it ended.
 """
 
 import reprlib
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from course.ecs import CHUNK_BYTES, Component, Entity, TableInfo
 from course.views import theme
-from course.views.picture import Svg
+from course.views.picture import Svg, clipped, counted, letters
 
 Colours = Mapping[Component, str]
 
@@ -22,24 +21,6 @@ CHUNKS_SHOWN = 5
 CHUNK_WIDTH, CHUNK_HEIGHT, CHUNK_GAP = 124, 56, 15
 COMPONENTS_SHOWN = 16
 ITEMS_SHOWN = 12
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def letters(text: str) -> int:
-    """How many places `text` takes in a fixed-width font."""
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
-
-
-def clipped(text: str, most: int) -> str:
-    text = " ".join(text[: 4 * most].split())
-    if letters(text) <= most:
-        return text
-    while letters(text) >= most:
-        text = text[:-1]
-    return text + "…"
 
 
 def chunks_to_show(count: int, chosen: int | None) -> list[int | range]:

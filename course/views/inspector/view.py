@@ -12,9 +12,9 @@ from IPython.core.getipython import get_ipython
 from course.ecs import Component, Entity, TableInfo, World
 from course.views import theme
 from course.views.controls import Control, button
-from course.views.inspector.drawing import LEFT, RIGHT, counted, draw_entity, draw_table
+from course.views.inspector.drawing import LEFT, RIGHT, draw_entity, draw_table
 from course.views.panel import Panel
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, counted
 
 TABLES_A_PAGE = 6
 COLUMN_COLOURS = tuple(colour for colour in theme.PALETTE if colour != theme.RED)  # Red is a spill.
@@ -78,11 +78,6 @@ class Inspector(Panel):
         self._entity = _entity(entity)
         self._name.value = _name(self._entity)
         self.refresh()
-
-    def _build(self) -> list[Any]:
-        (output,) = super()._build()
-        output.layout.order = "1"  # Under the controls, which then stay put as tables come and go.
-        return [output]
 
     def _picture(self) -> Picture:
         tables = self._world.tables()

@@ -16,9 +16,23 @@ function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+// A painter turns a frame into three.js objects: `fill` takes the bytes of one look, and `arrange`
+// and `remove` are optional. This is the usual one. A scene may bring another, as a module's source.
+function paintInstances({ meshes }) {
+  return {
+    fill(index, bytes) {
+      const { geometry } = meshes[index];
+      const buffer = Object.values(geometry.attributes).find((attribute) => attribute.data).data;
+      const rows = new Float32Array(bytes);
+      geometry.maxInstancedCount = rows.length / buffer.stride;
+      if (rows.length > 0) buffer.setArray(rows).needsUpdate = true;
+    },
+  };
+}
+
 // Put the pythreejs renderer into `holder`. Frames go straight into its three.js objects, since a
 // change of widget state would cost several messages.
-async function mountScene(manager, ids, holder, orbit) {
+async function mountScene(manager, ids, holder, orbit, report) {
   const ready = async (id) => {
     const model = await manager.get_model(id);
     await model.initPromise;
@@ -26,7 +40,10 @@ async function mountScene(manager, ids, holder, orbit) {
   };
   const renderer = await ready(ids.renderer);
   const meshes = (await Promise.all(ids.meshes.map(ready))).map((model) => model.obj);
-  const buffers = (await Promise.all(ids.buffers.map(ready))).map((model) => model.obj);
+  const camera = renderer.get("camera").obj;
+  const source = ids.painter && `data:text/javascript,${encodeURIComponent(ids.painter)}`;
+  const paint = source ? (await import(source)).default : paintInstances;
+  const painter = await paint({ ids, ready, meshes, camera, holder, orbit, report });
   const view = await manager.create_view(renderer);
   holder.append(view.el);
   if (orbit) add(holder, "span", "course-hint", "drag to orbit · Ctrl + scroll to zoom");
@@ -36,21 +53,16 @@ async function mountScene(manager, ids, holder, orbit) {
   holder.addEventListener("wheel", keepWheel, { capture: true, passive: true });
 
   return {
-    fill(index, bytes) {
-      const end = bytes.byteOffset + bytes.byteLength;
-      const rows = new Float32Array(bytes.buffer.slice(bytes.byteOffset, end));
-      meshes[index].geometry.maxInstancedCount = rows.length / buffers[index].stride;
-      if (rows.length === 0) return;
-      buffers[index].setArray(rows);
-      buffers[index].needsUpdate = true;
-    },
+    fill: (index, { buffer, byteOffset, byteLength }) =>
+      painter.fill(index, buffer.slice(byteOffset, byteOffset + byteLength)),
     draw(uniforms) {
       for (const { material } of meshes) {
         for (const name in uniforms) material.uniforms[name].value = uniforms[name];
       }
+      painter.arrange?.(uniforms);
       view.renderScene();
     },
-    remove: () => view.remove(),
+    remove: () => [painter, view].forEach((part) => part.remove?.()),
   };
 }
 
@@ -123,7 +135,9 @@ async function render({ model, el }) {
   let scene = null;
   if (model.get("scene").renderer) {
     try {
-      scene = await mountScene(model.widget_manager, model.get("scene"), holder, model.get("orbit"));
+      const point = (pointer) => model.send({ kind: "pointer", pointer });
+      const manager = model.widget_manager;
+      scene = await mountScene(manager, model.get("scene"), holder, model.get("orbit"), point);
     } catch (cause) {
       const advice = "Turn on WebGL in the browser, and run `course doctor`.";
       add(holder, "pre", "course-error", `The 3D scene could not start. ${advice}\n${cause}`);
@@ -168,9 +182,8 @@ async function render({ model, el }) {
   }
 
   function countFrame(now) {
-    if (!latest.playing) setText(rate, "paused");
-    else if (counted.since === null) setText(rate, "");
     if (!latest.playing || counted.since === null) {
+      setText(rate, latest.paused ? "paused" : "");
       counted = { frames: 0, since: latest.playing ? now : null };
       return;
     }

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import anywidget
 import traitlets
 
-from course.views.view import asset
+from course.views.card.view import asset
 
 LONGEST_LAG = 0.35  # seconds that a frame may go unconfirmed before sending stops
 MOST_BYTES = 12_000_000  # that may be unconfirmed

@@ -1,11 +1,15 @@
 """The keys that a learner presses in a live view."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 
 __all__ = ["Keyboard"]
 
 _MOST_PRESSES = 64  # that are kept until someone takes them
+
+
+def axis(held: Set[str], less: str, more: str) -> int:
+    return held.isdisjoint(less.split()) - held.isdisjoint(more.split())
 
 
 class Keyboard:
@@ -39,7 +43,7 @@ class Keyboard:
         >>> keyboard.axis("KeyA ArrowLeft", "KeyD ArrowRight")
         -1
         """
-        return self.held.isdisjoint(less.split()) - self.held.isdisjoint(more.split())
+        return axis(self.held, less, more)
 
     def update(
         self, held: Iterable[str] = (), pressed: Iterable[str] = (), focused: bool = True

@@ -6,33 +6,21 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, ClassVar, Protocol
-
-import ipywidgets
+from typing import Any
 
 from course import validate
+from course.views.card.view import CLOSED, View, markup
 from course.views.controls import Control, button
 from course.views.live.bridge import Bridge, Window
 from course.views.live.keyboard import Keyboard
 from course.views.picture import Picture
+from course.views.scene import Scene
 from course.views.timing import duration
-from course.views.view import View, asset, markup
 
 _STARTING = "starting; if the first step has to compile, it takes some seconds"
 _REST = 0.1  # of a frame's work: a pause in which the kernel can run cells and hear controls
 _SLACK = 0.016  # seconds that a timer may be early or late; Windows's clock is this coarse
 _TIMING_EVERY = 0.3  # seconds between changes of the step time, so that it can be read
-
-
-class Drawable(Protocol):
-    """What a live view needs of a scene. `scene.Scene` says what each method does."""
-
-    def picture(self, alt: str) -> Picture: ...
-    def build(self) -> dict[str, Any]: ...
-    def uniforms(self, time: float) -> dict[str, Any]: ...
-    def take_changes(self) -> dict[int, bytes]: ...
-    def forget_sent(self) -> None: ...
-    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -52,9 +40,6 @@ class LiveView(View):
     mouse from moving the camera, and `transport=False` leaves out Play, Step and Reset.
     """
 
-    _sheet: ClassVar[str] = ""  # A file of further styles,
-    _css_class: ClassVar[str] = ""  # and the class of the stage that they are for.
-
     def __init__(
         self,
         step: Callable[[float], object],
@@ -62,7 +47,7 @@ class LiveView(View):
         *,
         alt: str,
         reset: Callable[[], object] | None = None,
-        scene: Drawable | None = None,
+        scene: Scene | None = None,
         controls: Sequence[Control] = (),
         keyboard: Keyboard | None = None,
         orbit: bool = True,
@@ -82,7 +67,7 @@ class LiveView(View):
         self._timed = timed
         self._step_times: deque[float] = deque(maxlen=15)
         self._timing, self._timing_due = "", 0.0
-        self._frame = Frame()
+        self._html, self._frame = "", Frame()
         self._sent_html: str | None = None
         self._stale = True  # The browser lacks the latest state.
         self._bridge: Any = None
@@ -130,6 +115,9 @@ class LiveView(View):
         self._stale = True
         self._schedule(0)
 
+    def point(self, pointer: dict[str, Any]) -> None:
+        """Act on a click on voxels, with "eye", "toward" and "shift", or on a "drag" in pixels."""
+
     def close(self) -> None:
         """Stop for good and free the widgets. Running the view's cell again does this."""
         self._playing = False
@@ -140,7 +128,7 @@ class LiveView(View):
 
     def _require_open(self) -> None:
         if self.closed:
-            raise RuntimeError("This view is closed. Run the cell that made it for a new one.")
+            raise RuntimeError(CLOSED)
 
     def _toggle(self) -> None:
         self._set_playing(not self._playing)
@@ -159,16 +147,12 @@ class LiveView(View):
         self._redraw()
         return self._frame.picture if self.scene is None else self.scene.picture(self.alt)
 
-    def _build(self) -> list[Any]:
+    def _build(self) -> Any:
         scene = {} if self.scene is None else self.scene.build()
         keyboard = {} if self.keyboard is None else {"hint": self.keyboard.hint}
-        bridge = Bridge(alt=self.alt, scene=scene, orbit=self._orbit, keyboard=keyboard)
-        self._bridge = self._own(bridge, "course-bridge")
+        self._bridge = Bridge(alt=self.alt, scene=scene, orbit=self._orbit, keyboard=keyboard)
         self._bridge.on_msg(lambda _, message, __: self._on_loop(lambda: self._hear(message)))
-        if not self._sheet:
-            return [self._bridge]
-        sheet = ipywidgets.HTML(f"<style>{asset(self._sheet)}</style>")
-        return [self._own(sheet, "course-sheet"), self._bridge.add_class(self._css_class)]
+        return self._bridge.add_class("course-bridge")
 
     def _hear(self, message: dict[str, Any]) -> None:
         if (keyboard := self.keyboard) is not None and "keys" in message:
@@ -181,6 +165,8 @@ class LiveView(View):
             if self.scene is not None:
                 self.scene.forget_sent()
             self.refresh()
+        elif message["kind"] == "pointer":
+            self._act(lambda: self.point(message["pointer"]))
         elif message["kind"] == "drawn":
             self._window.drawn(message["number"])
             if self._timer is None:
@@ -225,24 +211,24 @@ class LiveView(View):
                 f"draw must return a Frame or None, but it returned {type(frame).__name__}. "
                 "Return Frame(status, picture)."
             )
-        markup(frame.picture)  # Refuses a wrong type now, while the error can still be shown.
-        self._frame = frame
+        self._html, self._frame = markup(frame.picture), frame
 
     def _send(self) -> None:
-        html = markup(self._frame.picture)
+        html = None if self._html == self._sent_html else self._html
         changed = {} if self.scene is None else self.scene.take_changes()
-        size = sum(map(len, changed.values())) + (0 if html == self._sent_html else len(html))
+        size = sum(map(len, changed.values())) + len(html or "")
         message = {
             "number": self._window.sent(size, perf_counter()),
             "status": self._status(),
             "error": self._error_text(),
             "playing": self._playing,
-            "html": None if html == self._sent_html else html,
+            "paused": not self._playing and self._play_button is not None,
+            "html": html,
             "looks": list(changed),
             "uniforms": {} if self.scene is None else self.scene.uniforms(self.steps * self._dt),
         }
         self._bridge.send(message, list(changed.values()))
-        self._sent_html, self._stale = html, False
+        self._sent_html, self._stale = self._html, False
 
     def _status(self) -> str:
         now = perf_counter()

@@ -1,8 +1,7 @@
 """The things that a scene can draw. Each look draws any number of one shape in one call."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,24 +10,27 @@ from course import validate
 from course.validate import Array
 from course.views import theme
 from course.views.picture import Svg
+from course.views.pond import draw_fish, unit
 
 __all__ = ["Fish", "Lines", "Particles"]
 
 MOST_ROWS = 1_000_000
 _FARTHEST = 1e18
 _SQUARE = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]], np.float32)
-_SQUARE_TRIANGLES = np.array([[0, 1, 2], [0, 2, 3]], np.uint16)
 _BY_HEADING = -1.0
+_REACH = {"ORB": 2.4, "BOLT": 6, "SHIP": 2, "SPARK": 2, "HOOP": 1}  # radii, with a sprite's glow
 
 Colors = str | Sequence[str] | Array
 Projection = Callable[[Array], Array]  # points to rows of (x, y, pixels a unit); NaN if unseen
 
 
-class Look(ABC):
-    """A shape, a vertex shader, and one row of float32 for each copy of the shape."""
+class Look:
+    """A shape, its shaders, and one row of float32 for each copy of the shape."""
 
-    shader: ClassVar[str]  # a file in shaders/
-    columns: ClassVar[dict[str, int]]  # the shader's attributes and their widths
+    shader: ClassVar[str]  # the vertex shader: a file in shaders/
+    columns: ClassVar[dict[str, int]] = {}  # its attributes and their widths; none for one copy
+    surface: ClassVar[str] = "surface"  # the files of the fragment shader
+    material: Mapping[str, Any] = {"side": "DoubleSide"}
 
     def __init__(self, **constants: float) -> None:
         self.constants = constants
@@ -37,22 +39,24 @@ class Look(ABC):
 
     def shape(self) -> dict[str, Array]:
         """The vertex attributes of one copy, and under "index" its triangles."""
-        return {"position": _SQUARE, "index": _SQUARE_TRIANGLES.ravel()}
+        return {"position": _SQUARE, "index": np.array([0, 1, 2, 0, 2, 3], np.uint16)}
 
     def clear(self) -> None:
         """Draw nothing."""
-        self.rows, self.changed = self.rows[:0], True
+        self.rows, self.changed = self.rows[:0], self.changed or len(self.rows) > 0
 
-    @abstractmethod
     def sketch(self, svg: Svg, rows: Array, project: Projection) -> None:
         """Draw `rows` into a still picture."""
 
-    def _fill(self, *columns: Array) -> None:
-        count = validate.whole("The number of things in one look", len(columns[0]), 0, MOST_ROWS)
+    def _fill(self, *columns: Array, keep: int = 0) -> None:
+        """Put these columns in place of all rows but the first `keep`."""
+        count = keep + len(columns[0])
+        validate.whole("The number of things in one look", count, 0, MOST_ROWS)
         rows = np.empty((count, self.rows.shape[1]), np.float32)
+        rows[:keep] = self.rows[:keep]
         first = 0
         for width, column in zip(self.columns.values(), columns, strict=True):
-            rows[:, first : first + width] = column
+            rows[keep:, first : first + width] = column
             first += width
         self.rows, self.changed = rows, True
 
@@ -92,17 +96,15 @@ class Fish(Look):
         return {"position": vertices, "normal": normals, "index": index}
 
     def sketch(self, svg: Svg, rows: Array, project: Projection) -> None:
-        speeds = np.linalg.norm(rows[:, 3:6], axis=1, keepdims=True)
-        headings = np.where(speeds > 0, rows[:, 3:6] / np.maximum(speeds, 1e-30), (0, 0, 1))
-        half = headings * self.constants["LENGTH"] / 2
-        ends = np.hstack([project(rows[:, :3] + half), project(rows[:, :3] - half)])
+        headings = unit(rows[:, 3:6])
+        tails = rows[:, :3] - headings * self.constants["LENGTH"]
+        ends = np.hstack([project(rows[:, :3]), project(tails)])
         toward = ((theme.SKY, theme.ORANGE), (theme.PURPLE, theme.YELLOW), (theme.GREEN, theme.RED))
         for (x, y, _, u, v, _), heading, paint in zip(ends, headings, rows[:, 6], strict=True):
             if np.isfinite(x + u):
                 axis = int(np.argmax(np.abs(heading)))
                 color = toward[axis][int(heading[axis] > 0)] if paint < 0 else _hex(paint)
-                dx, dy = (y - v) / 4, (u - x) / 4
-                svg.polygon([(x, y), (u + dx, v + dy), (u - dx, v - dy)], color)
+                draw_fish(svg, x, y, np.arctan2(y - v, x - u), color, np.hypot(y - v, x - u))
 
 
 class Particles(Look):
@@ -151,6 +153,28 @@ class Lines(Look):
                 svg.line(x, y, u, v, _hex(paint), width=self.constants["WIDTH"])
 
 
+class Sprites(Look):
+    """Glowing sprites of one shape in the plane z = 0, where a unit is `scale` pixels."""
+
+    shader, surface = "sprite", "sprite_shapes"
+    columns: ClassVar = {"place": 2, "radius": 1, "paint": 1, "turn": 1, "power": 1}
+
+    def __init__(self, shape: str, scale: float) -> None:
+        super().__init__(**{shape: 1}, REACH=_REACH.get(shape, 1.9), SCALE=scale)
+        self.material = {"transparent": True, "premultipliedAlpha": True, "depthTest": False}
+
+    def add(self, places: Array, radius: Any, color: Any, turn: Any = 0, power: Any = 1) -> None:
+        """A sprite at each place. `power`, from 0 to 1, is its brightness, charge or thrust."""
+        others = (np.reshape(column, (-1, 1)) for column in (radius, color, turn, power))
+        self._fill(places, *others, keep=len(self.rows))
+
+    def sketch(self, svg: Svg, rows: Array, project: Projection) -> None:
+        places, hoop = project(rows[:, :3] * (1, 1, 0)), "HOOP" in self.constants
+        for (x, y, scale), (radius, paint) in zip(places, rows[:, 2:4], strict=True):
+            fill, stroke = ("none", _hex(paint)) if hoop else (_hex(paint), None)
+            svg.circle(x, y, radius * scale, fill, stroke=stroke)
+
+
 def _pair(name: str, value: object, other_name: str, other: object) -> tuple[Array, Array]:
     first = validate.points(name, value, 3, _FARTHEST)
     second = validate.points(other_name, other, 3, _FARTHEST)
@@ -167,7 +191,7 @@ def _paint(color: Colors, count: int) -> Array:
     given = np.asarray(color)
     if given.dtype.kind == "U" and given.shape in ((), (count,)):
         names, which = np.unique(given, return_inverse=True)
-        return np.array([_code(str(name)) for name in names], np.float32)[which].reshape(-1, 1)
+        return np.array([color_code(str(name)) for name in names], np.float32)[which].reshape(-1, 1)
     if given.size == count == 0:
         return np.empty((0, 1))
     if given.dtype.kind in "fiu" and given.shape in ((3,), (count, 3)) and np.isfinite(given).all():
@@ -179,7 +203,8 @@ def _paint(color: Colors, count: int) -> Array:
     )
 
 
-def _code(name: str) -> int:
+def color_code(name: str) -> int:
+    """A "#rrggbb" as the one number that a shader gets."""
     if len(name) != 7 or name[0] != "#" or name[1:].strip("0123456789abcdefABCDEF"):
         raise ValueError(f'Write a colour as "#rrggbb", not {name!r}.')
     return int(name[1:], 16)

@@ -1,4 +1,4 @@
-"""A 3D scene for a live view: some looks, the wireframe of a box, and a camera that orbits it."""
+"""The scene of a live view: some looks, the wireframe of a box, and a camera that orbits it."""
 
 import itertools
 import math
@@ -10,11 +10,12 @@ import numpy as np
 from course import validate
 from course.validate import Array
 from course.views import theme
+from course.views.card.view import asset, close_widgets
 from course.views.picture import Picture, Svg
 from course.views.scene.looks import Lines, Look
-from course.views.view import asset, close_widgets
 
 _FIELD_OF_VIEW = 45  # degrees, from top to bottom
+FACING = 0.5 / math.tan(math.radians(_FIELD_OF_VIEW / 2))  # From here a box side fills the height.
 _NEAREST = 0.02  # in box sides
 _MOST_SKETCHED = 2500  # rows of one look in a still picture
 _WIRE = "#4f7aa6"
@@ -44,27 +45,24 @@ class Scene:
         height: int = 420,
     ) -> None:
         self._wireframe = Lines(width=1.2)
-        self._looks = [*looks, self._wireframe]
-        self._box = box
+        self._looks = [*looks, self._wireframe] if box else list(looks)
         self._camera = validate.points("camera", [camera], 3, 100)[0].astype(float)
         if not self._camera[[0, 2]].any():
             raise ValueError("camera is straight over the centre. Give it a little x or z.")
         self._fog = validate.number("fog", fog, 0, 1)
         self._width = validate.whole("width", width, 1, 4096)
         self._height = validate.whole("height", height, 1, 4096)
+        self._lens = {"fov": _FIELD_OF_VIEW, "near": _NEAREST, "far": 200.0}
+        self._farthest = 100  # that the mouse may take the camera; 0 if it may not move it
         self._widgets: list[Any] = []
         self._place(box_size, center)
 
     @classmethod
     def flat(cls, looks: Sequence[Look], width: float, height: float) -> "Scene":
         """Looks straight at a rectangle of the plane z = 0, with a small margin round it."""
-        width, height = (
-            validate.number("width", width, 1e-6),
-            validate.number("height", height, 1e-6),
-        )
-        distance = 0.54 / math.tan(math.radians(_FIELD_OF_VIEW / 2))
-        tall = max(height, width * 420 / theme.WIDTH)
-        return cls(looks, tall, camera=(0, 0, distance), box=False, fog=0)
+        width = validate.number("width", width, 1e-6)
+        tall = max(validate.number("height", height, 1e-6), width * 420 / theme.WIDTH)
+        return cls(looks, tall, camera=(0, 0, 1.08 * FACING), box=False, fog=0)
 
     @property
     def box_size(self) -> float:
@@ -87,7 +85,7 @@ class Scene:
     def picture(self, alt: str) -> Picture:
         """A still of the scene from where the camera starts, with a sample of any large crowd."""
         svg = Svg(self._width, self._height)
-        for look in reversed(self._looks):
+        for look in sorted(self._looks, key=lambda look: look is not self._wireframe):
             every = max(1, math.ceil(len(look.rows) / _MOST_SKETCHED))
             look.sketch(svg, look.rows[::every].astype(float), self._project)
         return svg.picture(alt)
@@ -98,33 +96,21 @@ class Scene:
 
         if self._widgets:
             raise ValueError("This scene is in another view. Make a Scene for each view.")
-        meshes, buffers = zip(*(self._mesh(three, look) for look in self._looks), strict=True)
-        camera = self._own(
-            three.PerspectiveCamera(
-                position=tuple(self._camera),
-                fov=_FIELD_OF_VIEW,
-                aspect=self._width / self._height,
-                near=_NEAREST,
-                far=200,
-            )
-        )
-        orbit = self._own(three.OrbitControls(camera, minDistance=0.05, maxDistance=100))
-        scene = self._own(three.Scene(children=[*meshes, camera], background=None))
-        size = {"width": self._width, "height": self._height}
-        renderer = self._own(
-            three.Renderer(
-                scene, camera, [orbit], antialias=True, alpha=True, clearOpacity=0, **size
-            )
-        )
-        return {
-            "renderer": renderer.model_id,
-            "meshes": [mesh.model_id for mesh in meshes],
-            "buffers": [buffer.model_id for buffer in buffers],
-        }
+        meshes = [self._mesh(three, look, order) for order, look in enumerate(self._looks)]
+        aspect = self._width / self._height
+        camera = three.PerspectiveCamera(position=tuple(self._camera), aspect=aspect, **self._lens)
+        limits = {"minDistance": 0.05, "maxDistance": self._farthest}
+        orbit = [three.OrbitControls(camera, **limits)] if self._farthest else []
+        scene = three.Scene(children=[*meshes, camera], background=None)
+        solid = not all(mesh.material.transparent for mesh in meshes)  # Sprites smooth themselves.
+        options = {"width": self._width, "height": self._height, "antialias": solid}
+        renderer = three.Renderer(scene, camera, orbit, alpha=True, clearOpacity=0, **options)
+        self._widgets.append(renderer)
+        return {"renderer": renderer.model_id, "meshes": [mesh.model_id for mesh in meshes]}
 
     def uniforms(self, time: float) -> dict[str, Any]:
         """The values that every shader gets with a frame."""
-        return {"time": time, "boxSize": self._box_size, "center": list(self.center)}
+        return {"time": time % 1000, "boxSize": self._box_size, "center": list(self.center)}
 
     def take_changes(self) -> dict[int, bytes]:
         """The rows of each look that changed since the last call, by the look's index."""
@@ -140,62 +126,57 @@ class Scene:
 
     def close(self) -> None:
         """Free the widgets."""
-        close_widgets(reversed(self._widgets))
+        close_widgets(self._widgets)
         self._widgets.clear()
 
     def _place(self, box_size: float, center: Vector) -> None:
         size = validate.number("box_size", box_size, 1e-6, 1e12)
         self._center = validate.points("center", [center], 3, 1e12)[0].astype(float)
         self._box_size = size
-        if self._box:
-            corners = self._center + _CORNERS * size
-            self._wireframe.show(corners[_EDGES[:, 0]], corners[_EDGES[:, 1]], _WIRE)
+        if self._wireframe in self._looks:
+            starts, ends = self._center + _CORNERS[_EDGES.T] * size
+            self._wireframe.show(starts, ends, _WIRE)
 
     def _project(self, points: Array) -> Array:
         back = self._camera / np.linalg.norm(self._camera)
         right = np.array([back[2], 0, -back[0]]) / math.hypot(back[0], back[2])
         seen = (points - self._center) / self._box_size - self._camera
         depth = -seen @ back
-        focus = self._height / 2 / math.tan(math.radians(_FIELD_OF_VIEW / 2))
+        focus = self._height * FACING
         scale = focus / np.where(depth > _NEAREST, depth, np.nan)
         x = self._width / 2 + scale * (seen @ right)
         y = self._height / 2 - scale * (seen @ np.cross(back, right))
         return np.column_stack([x, y, scale / self._box_size])
 
-    def _mesh(self, three: Any, look: Look) -> tuple[Any, Any]:
-        # One interleaved buffer, since pythreejs's InstancedBufferAttribute garbles (n, 3) arrays.
-        # Only a buffer that is not "dynamic" can change its length.
-        row = np.zeros((1, look.rows.shape[1]), np.float32)
-        buffer = self._own(three.InstancedInterleavedBuffer(row, meshPerAttribute=1, dynamic=False))
-        attributes = {
-            name: self._own(three.BufferAttribute(array, normalized=False))
-            for name, array in look.shape().items()
-        }
-        offset = 0
-        for name, width in look.columns.items():
-            attributes[name] = self._own(three.InterleavedBufferAttribute(buffer, width, offset))
-            offset += width
-        geometry = three.InstancedBufferGeometry(attributes=attributes, maxInstancedCount=0)
-        defines = _defines({**look.constants, "FOG": self._fog, "HEIGHT": self._height})
-        vertex = asset("scene/shaders/common.glsl") + asset(f"scene/shaders/{look.shader}.glsl")
+    def _mesh(self, three: Any, look: Look, order: int) -> Any:
+        shape = look.shape()
+        attributes = {name: three.BufferAttribute(shape[name], normalized=False) for name in shape}
+        if look.columns:
+            # One interleaved buffer, since pythreejs's InstancedBufferAttribute garbles (n, 3)
+            # arrays. Only a buffer that is not "dynamic" can change its length.
+            row = np.zeros((1, look.rows.shape[1]), np.float32)
+            buffer = three.InstancedInterleavedBuffer(row, meshPerAttribute=1, dynamic=False)
+            offset = 0
+            for name, width in look.columns.items():
+                attributes[name] = three.InterleavedBufferAttribute(buffer, width, offset)
+                offset += width
+            geometry = three.InstancedBufferGeometry(attributes=attributes, maxInstancedCount=0)
+        else:
+            geometry = three.BufferGeometry(attributes=attributes)
+        constants = {**look.constants, "FOG": self._fog, "HEIGHT": self._height}
         material = three.ShaderMaterial(
-            vertexShader=defines + vertex,
-            fragmentShader=defines + asset("scene/shaders/surface.glsl"),
+            vertexShader=_glsl(f"common {look.shader}", {**constants, "VERTEX": 1}),
+            fragmentShader=_glsl(look.surface, constants),
             uniforms={name: {"value": value} for name, value in self.uniforms(0).items()},
-            side="DoubleSide",
+            **look.material,
         )
-        mesh = three.Mesh(self._own(geometry), self._own(material), frustumCulled=False)
-        return self._own(mesh), buffer
-
-    def _own(self, widget: Any) -> Any:
-        self._widgets.append(widget)
-        return widget
+        return three.Mesh(geometry, material, frustumCulled=False, renderOrder=order)
 
 
-def _defines(constants: dict[str, float]) -> str:
-    """The constants and the palette, as GLSL."""
+def _glsl(files: str, constants: dict[str, float]) -> str:
+    """The constants, the palette, and then these files of shaders/."""
     lines = [f"#define {name} {float(value)!r}" for name, value in constants.items()]
     for name in ("SKY", "ORANGE", "GREEN", "PURPLE", "YELLOW", "RED"):
         red, green, blue = bytes.fromhex(getattr(theme, name)[1:])
         lines.append(f"#define {name} (vec3({red}, {green}, {blue}) / 255.0)")
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, *(asset(f"scene/shaders/{name}.glsl") for name in files.split())])

@@ -5,12 +5,12 @@ import threading
 import numpy as np
 import pytest
 
+from course.views.card.view import WIDGET
 from course.views.controls import slider
 from course.views.live import Frame, LiveView, bridge
 from course.views.live.bridge import Window
 from course.views.picture import Svg
 from course.views.scene import Particles, Scene
-from course.views.view import WIDGET
 from tests.views.front_end import FrontEnd, until, widgets_alive
 
 

@@ -3,18 +3,23 @@
 import asyncio
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from importlib.resources import files
-from typing import Any
+from typing import Any, ClassVar
 
 import ipywidgets
+from IPython.core.getipython import get_ipython
 
-from course.views import failure, registry, theme
+from course.views import theme
+from course.views.card import failure
 from course.views.controls import Control
 from course.views.picture import Picture
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+CLOSED = "This view is closed. Run the cell that made it for a new one."
+
+_views_of_cell: dict[str, list["View"]] = {}
 
 
 def grading() -> bool:
@@ -23,7 +28,7 @@ def grading() -> bool:
 
 
 def asset(name: str) -> str:
-    """The text of a file that lies beside this one."""
+    """The text of a file in `course/views`."""
     return files("course.views").joinpath(name).read_text(encoding="utf-8")
 
 
@@ -36,17 +41,36 @@ def markup(content: Picture | str) -> str:
     return content.inline() if isinstance(content, Picture) else content
 
 
-def close_widgets(widgets: Iterable[Any]) -> None:
-    """Close widgets and the small ones that each owns, or the browser keeps them all."""
-    for widget in widgets:
-        parts = [getattr(widget, name, None) for name in ("layout", "style", "shadowMap")]
-        for part in (widget, *parts):
-            if isinstance(part, ipywidgets.Widget):
-                part.close()
+def close_widgets(value: Any) -> None:
+    """Close each widget in `value` and all that they refer to, or the browser keeps them."""
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            close_widgets(item)
+    elif isinstance(value, ipywidgets.Widget) and value.comm is not None:
+        value.close()
+        close_widgets([getattr(value, name) for name in value.keys])
+
+
+def _close_with_cell(view: "View") -> None:
+    """Close `view` just before the cell that is now running runs again."""
+    shell: Any = get_ipython()
+    kernel = getattr(shell, "kernel", None)
+    if cell := kernel and kernel.get_parent().get("metadata", {}).get("cellId"):
+        shell.events.register("pre_run_cell", _before_cell)  # A second time does nothing.
+        _views_of_cell.setdefault(cell, []).append(view)
+
+
+def _before_cell(info: Any) -> None:
+    for view in _views_of_cell.pop(info.cell_id, []):
+        view.close()
 
 
 class View(ABC):
     """The base of `LiveView` and `Panel`. Its widgets are built when it is first shown."""
+
+    _sheet: ClassVar[str] = ""  # A file of further styles,
+    _css_class: ClassVar[str] = ""  # and the card's class, which they are for.
+    _controls_first = False
 
     def __init__(
         self, controls: Sequence[Control], alt: str, on_close: Callable[[], object] | None
@@ -59,14 +83,13 @@ class View(ABC):
         self.closed = False
         self._on_close = on_close
         self._card: Any = None
-        self._widgets = [control.widget for control in controls]
         try:
             self._loop: asyncio.AbstractEventLoop | None = asyncio.get_running_loop()
         except RuntimeError:
             self._loop = None
         for control in controls:
             control.connect(lambda action: self._on_loop(lambda: self._act(action)))
-        registry.close_with_cell(self.close)
+        _close_with_cell(self)
 
     @abstractmethod
     def refresh(self) -> None:
@@ -77,7 +100,7 @@ class View(ABC):
         if self.closed:
             return
         self.closed = True
-        close_widgets(reversed(self._widgets))
+        close_widgets([self._card, *(control.widget for control in self.controls.values())])
         if self._on_close is not None:
             self._on_close()
 
@@ -86,12 +109,12 @@ class View(ABC):
         """Draw now, for a front end that cannot show widgets."""
 
     @abstractmethod
-    def _build(self) -> list[Any]:
-        """Make the widgets that go above the controls."""
+    def _build(self) -> Any:
+        """Make the widget that shows the picture."""
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
         if self.closed:
-            return {"text/plain": "This view is closed. Run the cell that made it for a new one."}
+            return {"text/plain": CLOSED}
         if grading():
             return {"text/plain": self.alt}
         stills: list[Picture | str] = []
@@ -111,18 +134,14 @@ class View(ABC):
     def _build_card(self) -> Any:
         colors = ("NAVY", "SLATE", "GRID", "MUTED", "TEXT", "SKY", "ORANGE")
         variables = "".join(f"--{name.lower()}:{getattr(theme, name)};" for name in colors)
-        sheet = ipywidgets.HTML(f"<style>.course-view{{{variables}}}{asset('view.css')}</style>")
-        rows = [self._own(sheet, "course-sheet"), *self._build()]
+        styles = "".join(asset(name) for name in ("card/view.css", self._sheet) if name)
+        sheet = ipywidgets.HTML(f"<style>.course-view{{{variables}}}{styles}</style>")
+        rows = [sheet.add_class("course-sheet")]
         for name, wanted in (("course-buttons", True), ("course-controls", False)):
-            widgets = [c.widget for c in self.controls.values() if c.is_button == wanted]
-            if widgets:
-                rows.append(self._own(ipywidgets.Box(widgets), name))
-        return self._own(ipywidgets.VBox(rows), "course-view")
-
-    def _own(self, widget: Any, css_class: str) -> Any:
-        widget.add_class(css_class)
-        self._widgets.append(widget)
-        return widget
+            if widgets := [c.widget for c in self.controls.values() if c.is_button == wanted]:
+                rows.append(ipywidgets.Box(widgets).add_class(name))
+        rows.insert(len(rows) if self._controls_first else 1, self._build())
+        return ipywidgets.VBox(rows, _dom_classes=["course-view", *self._css_class.split()])
 
     def _act(self, action: Callable[[], object]) -> None:
         self.error = None

@@ -2,19 +2,29 @@
 
 import re
 import signal
+import site
 import sysconfig
 import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-_LIBRARIES = (
+TERMINAL_COLORS = re.compile(r"\x1b\[[0-9;]*m")
+_FOLDERS = [
+    str(Path(__file__).parents[2]),
     sysconfig.get_path("stdlib"),
-    sysconfig.get_path("purelib"),
-    str(Path(__file__).parents[1]),
-)
-_TERMINAL_COLORS = re.compile(r"\x1b\[[0-9;]*m")
+    site.getusersitepackages(),
+    *(folder for folder in site.getsitepackages() if folder.endswith("-packages")),
+]
+_LIBRARIES = [Path(folder).resolve() for folder in _FOLDERS]
 _LONGEST = 1500  # characters
+
+
+def is_learners(filename: str) -> bool:
+    """Whether code from `filename` is the learner's: not Python's, a library's or the course's."""
+    if filename.startswith("<"):
+        return not filename.startswith(("<frozen", "<string>"))
+    return not any(map(Path(filename).resolve().is_relative_to, _LIBRARIES))
 
 
 def attempt(action: Callable[[], object]) -> BaseException | None:
@@ -43,10 +53,10 @@ def attempt(action: Callable[[], object]) -> BaseException | None:
 
 def describe(error: BaseException) -> str:
     """The error, then the last line of the learner's own code on the way to it."""
-    text = _TERMINAL_COLORS.sub("", "".join(traceback.format_exception_only(error))).strip()
+    text = TERMINAL_COLORS.sub("", "".join(traceback.format_exception_only(error))).strip()
     if len(text) > _LONGEST:
         text = text[:_LONGEST] + "…"
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.line and not frame.filename.startswith(_LIBRARIES):
+        if frame.line and is_learners(frame.filename):
             return f"{text}\nin {frame.name}, line {frame.lineno}: {frame.line}"
     return text
