@@ -1,72 +1,68 @@
-"""A loaded chunk is an entity. Its blocks are too large for a row, so they live in an allocator."""
-
-from dataclasses import dataclass
+"""A chunk is an entity, and its components say how far it has come."""
 
 import numpy as np
 
-from course.ecs import World, component, tag
-from course.memory import NativeArray, Persistent
+from course.ecs import component, tag
+from course.memory import Persistent
 from course.validate import Array
-from course.voxels.blocks import CHUNK_BYTES, SHAPE, Coord
+from course.voxels.blocks import CHUNK_BYTES, SHAPE, SIDES, Coord
+from course.voxels.regions import Box, Layout
 
 ChunkCoord = component("ChunkCoord", np.int64, 3)
+Slot = component("Slot", np.int32)  # Where in the heap its blocks are: too large for a row.
+Version = component("Version", np.int64)  # A mesh that was asked for at another is discarded.
 FaceCount = component("FaceCount", np.int32)  # Only a chunk that has a mesh has this.
 NeedsMesh = tag("NeedsMesh")  # It has no mesh, or an edit has outdated it, and none is on its way.
-
-
-@dataclass(eq=False, slots=True)
-class Chunk:
-    """What a chunk's entity refers to outside the world."""
-
-    coord: Coord
-    entity: int
-    memory: NativeArray
-    blocks: Array
-    faces: Array | None = None
-    fresh: bool = False  # Whether `faces` shows the blocks as they are now.
-    ticket: object = None  # The mesh task whose result is wanted; any other is discarded.
-    holds: int = 1  # The world's, and one for each mesh task that reads the blocks.
+Unloaded = tag("Unloaded")  # It keeps only its Slot, until no mesh task reads those blocks.
+Failed = component("Failed", np.bool_)  # In place of a Slot. True if a later read may succeed.
 
 
 class Chunks:
-    """The loaded chunks by coordinate. A chunk's memory is freed when its last hold is released."""
+    """What lies outside the world: blocks, meshes, and a grid that finds a chunk's entity."""
 
-    def __init__(self, world: World, most: int) -> None:
-        self.world = world
-        self.at: dict[Coord, Chunk] = {}
+    def __init__(self, layout: Layout) -> None:
         # Unloaded chunks may be held a little longer. Pages that are never used cost nothing.
-        self.heap = Persistent((2 * most + 64) * CHUNK_BYTES)
+        self.heap = Persistent((2 * layout.loaded + 64) * CHUNK_BYTES)
+        self.blocks = self.heap.arenas[0].bytes.reshape(-1, *SHAPE)
         # The first write to a fresh page can take milliseconds: pay now, and not during a frame.
-        self.heap.arenas[0].bytes[: (most + 64) * CHUNK_BYTES : 4096] = 0
+        self.blocks[: layout.loaded + 64, ::4, 0, 0, 0] = 0
+        self.meshes: dict[int, Array] = {}  # By entity, and only those that are up to date.
+        self._reach = layout.loaded_radius + 1  # An empty rim gives every chunk six cells round it.
+        self._grid = np.zeros((2 * self._reach + 1,) * 3, np.int64)
+        self._corner: Coord = (0, 0, 0)
+        self._strides = np.array(self._grid.strides) // self._grid.itemsize
+        self._steps = np.array([(0, 0, 0), *SIDES]) @ self._strides
 
-    def add(self, coord: Coord, blocks: Array) -> Chunk:
-        memory = NativeArray(SHAPE, np.uint8, self.heap)
-        view = memory.view
-        view[:] = blocks
-        entity = self.world.spawn(ChunkCoord(coord), NeedsMesh)
-        chunk = self.at[coord] = Chunk(coord, entity, memory, view)
-        return chunk
+    def recenter(self, center: Coord, entities: Array, coords: Array) -> None:
+        self._corner = center[0] - self._reach, center[1] - self._reach, center[2] - self._reach
+        self._grid[:] = 0
+        self._grid[*(coords - self._corner).T] = entities
 
-    def remove(self, coords: list[Coord]) -> None:
-        chunks = [self.at.pop(coord) for coord in coords]
-        self.world.destroy([chunk.entity for chunk in chunks])
-        for chunk in chunks:
-            chunk.ticket = None
-        release(chunks)
+    def at(self, coord: Coord) -> int:
+        """The loaded chunk's entity, or 0."""
+        cell = self._cell(coord)
+        return self._grid.item(cell) if min(cell) >= 0 and max(cell) < len(self._grid) else 0
 
-    def outdate(self, chunk: Chunk) -> None:
-        """Its mesh must be made again. Until then the old one is kept."""
-        chunk.ticket, chunk.fresh = None, False
-        self.world.add(chunk.entity, NeedsMesh)
+    def place(self, coord: Coord, entity: int) -> None:
+        self._grid[self._cell(coord)] = entity
 
+    def within(self, box: Box) -> list[int]:
+        (x, y, z), side = self._cell(box.corner), box.side
+        return self._grid[x : x + side, y : y + side, z : z + side].ravel().tolist()
 
-def hold(chunks: list[Chunk]) -> None:
-    for chunk in chunks:
-        chunk.holds += 1
+    def groups(self, coords: Array) -> Array:
+        """A column for each coordinate: its entity, then those of its six neighbours."""
+        cells: Array = self._steps[:, None] + (coords - self._corner) @ self._strides
+        return self._grid.take(cells)
 
+    def store(self, blocks: Array) -> int:
+        slot = self.heap.allocate(CHUNK_BYTES).offset // CHUNK_BYTES
+        self.blocks[slot] = blocks
+        return slot
 
-def release(chunks: list[Chunk]) -> None:
-    for chunk in chunks:
-        chunk.holds -= 1
-        if chunk.holds == 0:
-            chunk.memory.dispose()
+    def free(self, slots: Array) -> None:
+        for slot in slots.tolist():
+            self.heap.free(self.heap.arenas[0].blocks[slot * CHUNK_BYTES])
+
+    def _cell(self, coord: Coord) -> Coord:
+        return coord[0] - self._corner[0], coord[1] - self._corner[1], coord[2] - self._corner[2]

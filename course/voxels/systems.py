@@ -1,17 +1,26 @@
 """The streamer: five systems that keep the right chunks loaded and meshed as the player moves."""
 
 import math
-from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from time import perf_counter
 
 import numpy as np
 
-from course.ecs import World, system
+from course.ecs import Component, World, system
 from course.validate import Array
 from course.voxels import meshing
 from course.voxels.blocks import SIZE, Coord, around, steps_between
-from course.voxels.components import Chunk, ChunkCoord, Chunks, FaceCount, NeedsMesh, hold, release
+from course.voxels.components import (
+    ChunkCoord,
+    Chunks,
+    FaceCount,
+    Failed,
+    NeedsMesh,
+    Slot,
+    Unloaded,
+    Version,
+)
 from course.voxels.edits import Edits
 from course.voxels.loaders import Blocking, Task
 from course.voxels.regions import Box, Display, Layout
@@ -25,31 +34,29 @@ class Streamer:
     def __init__(self, layout: Layout, edits: Edits, loader: Blocking, ask_once: bool) -> None:
         self.layout, self.edits, self.loader, self.ask_once = layout, edits, loader, ask_once
         self.world = World(threads=1)
-        self.chunks = Chunks(self.world, layout.loaded)
-        self.display = Display(layout)
+        self.chunks, self.display = Chunks(layout), Display(layout)
         self.player: Coord = (0, 0, 0)
         self.center: Coord | None = None  # The chunk that the plan was made for.
         self.deadline = math.inf
-        self.open: Counter[str] = Counter()  # Tasks of each kind that are out.
-        self.loading: Counter[Coord] = Counter()
+        self.out: dict[str, set[Task]] = {kind: set() for kind in ("load", "mesh", "merge", "save")}
         self.loads = 0
-        self.failed: dict[Coord, Exception] = {}
         self.unreported: list[Exception] = []
-        self._replanned = self._unloading = False
-        self._unmeshed: set[Coord] = set()  # Chunks that may have just become ready to mesh.
+        self._replanned = self._may_unload = self._may_mesh = self._holding = False
         self._unmerged: set[Box] = set()
         self._merging: dict[Box, Task] = {}
         self.world.systems.add(
-            system(reads=[ChunkCoord, FaceCount])(self.replan),
-            system(reads=[ChunkCoord], after=["replan"])(self.unload),
-            system(writes=[FaceCount], after=["unload"])(self.receive),
-            system(reads=[ChunkCoord], after=["receive"])(self.queue_meshing),
+            system(reads=[ChunkCoord, Slot, Failed], writes=[FaceCount, Version])(self.replan),
+            system(reads=[Slot], after=["replan"])(self.unload),
+            system(reads=[ChunkCoord, Failed], writes=[FaceCount, Version], after=["unload"])(
+                self.receive
+            ),
+            system(reads=[ChunkCoord, Slot, Version], after=["receive"])(self.queue_meshing),
             system(after=["receive"])(self.queue_merging),
         )
 
     @property
     def idle(self) -> bool:
-        busy = self._unloading or self._unmeshed or self._unmerged or self.open.total()
+        busy = self._may_unload or self._may_mesh or self._unmerged or any(self.out.values())
         return self.player == self.center and not busy
 
     def replan(self, world: World, dt: float) -> None:
@@ -59,89 +66,96 @@ class Streamer:
             return
         center = self.center = self.player
         self.drop_waiting()
-        self.failed = {
-            coord: error
-            for coord, error in self.failed.items()
-            if not isinstance(error, OSError) and self._wanted(coord)
-        }
-        known = self.chunks.at.keys() | self.loading.keys() | self.failed.keys()
-        requests = [c for c in self.layout.requests(center, self.ask_once) if c not in known]
+        failed, _, near = self._find(Failed)
+        world.destroy(failed[~near | world.get(failed, Failed)])
 
-        for coord in self._beyond(self.layout.meshed_radius, FaceCount):
-            chunk = self.chunks.at[coord]
-            chunk.faces = None
-            self.chunks.outdate(chunk)
-            world.remove(chunk.entity, FaceCount)
-        self._unloading = True
-        self._unmeshed = set(self._beyond(-1, NeedsMesh, within=self.layout.meshed_radius))
+        meshed, _, near = self._find(FaceCount, self.layout.meshed_radius)
+        self._outdate(meshed[~near].tolist())
+        world.remove(meshed[~near], FaceCount)
+        loaded, coords, near = self._find(Slot)
+        world.remove(loaded[~near], ChunkCoord, Version)
+        world.add(loaded[~near], Unloaded)
+        self.chunks.recenter(center, loaded[near], coords[near])
+
+        self._may_unload = self._may_mesh = True
         self.display.want(self.layout.boxes(center))
         self._unmerged, self._merging = set(self.display.awaited), {}
+        # An edit is kept until its write has succeeded.
+        unsaved = [coord for coord in list(self.edits.pending) if not self._wanted(coord)]
+        self._submit([Task("save", c, 2 * FIRST, partial(self.edits.save, c)) for c in unsaved])
+        known = {
+            *map(tuple, coords.tolist()),
+            *self._failures(),
+            *(t.key for t in self.out["load"]),
+        }
+        requests = [c for c in self.layout.requests(center, self.ask_once) if c not in known]
         self._submit([self._load_task(coord, place) for place, coord in enumerate(requests)])
 
     def unload(self, world: World, dt: float) -> None:
-        if not self._unloading:
+        """Free the blocks of unloaded chunks, but for those that a mesh task still reads."""
+        if not self._may_unload:
             return
-        far = self._beyond(self.layout.loaded_radius)
-        while far:
-            batch, far = far[:UNLOADS_AT_ONCE], far[UNLOADS_AT_ONCE:]
-            self.chunks.remove(batch)
+        held = [entity for task in self.out["mesh"] for entity in task.context[0]]
+        unloaded = world.query(Unloaded).entities()
+        gone = unloaded[~np.isin(unloaded, held)]
+        self._holding = len(gone) < len(unloaded)
+        while len(gone):
+            batch, gone = gone[:UNLOADS_AT_ONCE], gone[UNLOADS_AT_ONCE:]
+            self.chunks.free(world.get(batch, Slot))
+            world.destroy(batch)
             if perf_counter() > self.deadline:
                 break
-        self._unloading = bool(far)
-        if not far:  # Their edits are kept until the write has succeeded.
-            unsaved = [coord for coord in list(self.edits.pending) if not self._wanted(coord)]
-            self._submit([Task("save", c, 2 * FIRST, partial(self.edits.save, c)) for c in unsaved])
+        self._may_unload = len(gone) > 0
 
     def receive(self, world: World, dt: float) -> None:
         """Take in finished work until the frame's time is up."""
-        if self._unloading:
+        if self._may_unload:
             return  # Make room first.
         for task in self.loader.finished():
-            self._settle(task)
+            self.out[task.kind].remove(task)
             if task.kind == "load":
                 self._take_blocks(task)
             elif task.error is not None:
                 self.unreported.append(task.error)
-            elif task.kind == "mesh" and task.context[0].ticket is task:
-                self._take_mesh(task.context[0], task.result)
+            elif task.kind == "mesh":
+                self._take_mesh(task)
             elif task.kind == "merge" and self._merging.get(task.key) is task:
                 del self._merging[task.key]
                 self.display.show(task.key, task.result)
+            self._may_unload |= self._holding and task.kind == "mesh"
             if perf_counter() > self.deadline:
                 break
 
     def queue_meshing(self, world: World, dt: float) -> None:
         """A chunk is meshed once its six neighbours are loaded."""
-        if self._spent_on_planning():
+        if not self._may_mesh or self._spent_on_planning():
             return
-        tasks, at = [], self.chunks.at
-        for coord in self._unmeshed:
-            chunk = at.get(coord)
-            if chunk is None or chunk.fresh or chunk.ticket is not None:
-                continue
-            group = [chunk, *filter(None, map(at.get, around(coord)))]
-            if len(group) == 7 and (distance := self._distance(coord)) <= self.layout.meshed_radius:
-                hold(group)
-                work = partial(meshing.mesh_chunk, chunk.blocks, [c.blocks for c in group[1:]])
-                chunk.ticket = task = Task("mesh", coord, FIRST + distance, work, group)
-                tasks.append(task)
-        self._unmeshed.clear()
-        world.remove([task.context[0].entity for task in tasks], NeedsMesh)
-        self._submit(tasks)
+        self._may_mesh, tasks, blocks = False, [], self.chunks.blocks
+        for coords, versions in world.query(ChunkCoord, Version, NeedsMesh):
+            groups = self.chunks.groups(coords)
+            rows = np.flatnonzero(groups.all(axis=0))
+            slots = world.get(groups.T[rows].ravel(), Slot).reshape(-1, 7).tolist()
+            for row, (own, *others) in zip(rows.tolist(), slots, strict=True):
+                coord, group = tuple(coords[row].tolist()), groups[:, row].tolist()
+                work = partial(meshing.mesh_chunk, blocks[own], [blocks[slot] for slot in others])
+                priority = FIRST + self._distance(coord)
+                tasks.append(Task("mesh", coord, priority, work, (group, versions[row])))
+        if tasks:
+            begun = [task.context[0][0] for task in tasks]
+            world.remove(begun if len(begun) > 1 else begun[0], NeedsMesh)  # One alone is quicker.
+            self._submit(tasks)
 
     def queue_merging(self, world: World, dt: float) -> None:
         """A near chunk is shown by itself. A far region is merged once it has all its meshes."""
         if self._spent_on_planning():
             return
-        tasks = []
+        tasks, made = [], self.chunks.meshes
         for box in self._unmerged:
-            coords = box.chunks()
-            chunks = map(self.chunks.at.get, coords)
-            meshes = [c.faces for c in chunks if c and c.fresh and c.faces is not None]
-            if len(meshes) == len(coords) == 1:
+            meshes = [made[entity] for entity in self.chunks.within(box) if entity in made]
+            if len(meshes) == box.side == 1:
                 self.display.show(box, meshes[0])
-            elif len(meshes) == len(coords):
-                offsets = (np.array(coords) - box.corner) * SIZE
+            elif len(meshes) == box.side**3:
+                offsets = (np.array(box.chunks()) - box.corner) * SIZE
                 task = Task("merge", box, FIRST, partial(meshing.merge, meshes, offsets))
                 self._merging[box] = task
                 tasks.append(task)
@@ -153,89 +167,98 @@ class Streamer:
         """Outdate the meshes that show this block or touch it."""
         faces = [cell[side // 2] == (SIZE - 1) * (side % 2) for side in range(6)]
         touched = [other for other, touches in zip(around(coord), faces, strict=True) if touches]
-        for other in coord, *touched:
-            if other in self.chunks.at:
-                self.chunks.outdate(self.chunks.at[other])
-                self._unmeshed.add(other)
+        self._outdate(filter(None, map(self.chunks.at, [coord, *touched])))
 
     def drop_waiting(self) -> None:
-        for task in self.loader.drop_waiting():
-            self._settle(task)
-            if task.kind == "mesh" and task.context[0].ticket is task:
-                self.chunks.outdate(task.context[0])
+        dropped = self.loader.drop_waiting()
+        for task in dropped:
+            self.out[task.kind].remove(task)
+        self._outdate([t.context[0][0] for t in dropped if t.kind == "mesh" and self._current(t)])
 
     def stop(self) -> None:
         """Wait for the workers to let go, and free every chunk."""
         self.drop_waiting()
-        while self.open.total():
+        while any(self.out.values()):
             self.loader.pause(0.05)
             for task in self.loader.finished():
-                self._settle(task)
-        self.chunks.remove(list(self.chunks.at))
+                self.out[task.kind].remove(task)
+        self.chunks.free(self.world.get(self.world.query(Slot).entities(), Slot))
+        self.world.destroy(self.world.query().entities())
         self.chunks.heap.close()
+        self.chunks.meshes.clear()
         self.display.meshes.clear()
+
+    def _find(self, type_: Component, radius: int | None = None) -> tuple[Array, Array, Array]:
+        """The chunks with `type_`, their coordinates, and which are within `radius`, or wanted."""
+        entities = self.world.query(ChunkCoord, type_).entities()
+        coords = self.world.get(entities, ChunkCoord)
+        distances = np.abs(coords - (self.center or self.player)).max(axis=1)
+        return (
+            entities,
+            coords,
+            distances <= (self.layout.loaded_radius if radius is None else radius),
+        )
+
+    def _failures(self) -> list[Coord]:
+        return list(map(tuple, self._find(Failed)[1].tolist()))
 
     def _spent_on_planning(self) -> bool:
         return self._replanned and perf_counter() > self.deadline
 
     def _submit(self, tasks: list[Task]) -> None:
         if tasks:
-            self.open[tasks[0].kind] += len(tasks)
-            self.loading.update(task.key for task in tasks if task.kind == "load")
+            self.out[tasks[0].kind].update(tasks)
             self.loader.submit(tasks)
-
-    def _settle(self, task: Task) -> None:
-        """A task is back, done or not."""
-        self.open[task.kind] -= 1
-        if task.kind == "mesh":
-            release(task.context)
-        elif task.kind == "load":
-            self.loading[task.key] -= 1
-            if not self.loading[task.key]:
-                del self.loading[task.key]
 
     def _load_task(self, coord: Coord, priority: int, attempt: int = 1) -> Task:
         return Task("load", coord, priority, partial(self.edits.read, coord), attempt)
 
     def _take_blocks(self, task: Task) -> None:
-        coord, heap = task.key, self.chunks.heap
+        coord, passing = task.key, isinstance(task.error, OSError)
         self.loads += task.error is None
-        if coord in self.chunks.at or not self._wanted(coord):
+        if not self._wanted(coord) or self.chunks.at(coord):
             return
-        if isinstance(task.error, OSError) and task.context < READ_ATTEMPTS:
+        if passing and task.context < READ_ATTEMPTS:
             self._submit([self._load_task(coord, task.priority, task.context + 1)])
         elif task.error is not None:
-            if coord not in self.failed:
+            if coord not in self._failures():
                 self.unreported.append(task.error)
-            self.failed[coord] = task.error
-        elif heap.holes and self.edits.overlay(coord, *task.result):
-            self.failed.pop(coord, None)
-            self.chunks.add(coord, task.result[0])
-            self._unmeshed.update([coord, *around(coord)])
+                self.world.spawn(ChunkCoord(coord), Failed(passing))
+        elif self.chunks.heap.holes and self.edits.overlay(coord, *task.result):
+            slot, self._may_mesh = Slot(self.chunks.store(task.result[0])), True
+            self.chunks.place(coord, self.world.spawn(ChunkCoord(coord), slot, Version, NeedsMesh))
         else:  # A save overtook the read, or workers still hold the memory of unloaded chunks.
             self._submit([self._load_task(coord, task.priority)])
 
-    def _take_mesh(self, chunk: Chunk, faces: Array) -> None:
-        if self._distance(chunk.coord) > self.layout.meshed_radius:
-            self.chunks.outdate(chunk)
+    def _take_mesh(self, task: Task) -> None:
+        if not self._current(task):
             return
-        chunk.faces, chunk.fresh, chunk.ticket = faces, True, None
-        self.world.add(chunk.entity, FaceCount(len(faces)))
-        box = self.layout.box_of(chunk.coord, self.center or self.player)
+        entity = task.context[0][0]
+        if self._distance(task.key) > self.layout.meshed_radius:
+            return self._outdate([entity])
+        self.chunks.meshes[entity] = task.result
+        self.world.add(entity, FaceCount(len(task.result)))
+        box = self.layout.box_of(task.key, self.center or self.player)
         self._merging.pop(box, None)
         self.display.awaited.add(box)
         self._unmerged.add(box)
+
+    def _current(self, task: Task) -> bool:
+        """Whether a mesh task's chunk is still loaded, and as it was when the task was made."""
+        (entity, *_), version = task.context
+        return self.chunks.at(task.key) == entity and bool(
+            self.world.get(entity, Version) == version
+        )
+
+    def _outdate(self, entities: Iterable[int]) -> None:
+        """Their meshes must be made again. Until then the display keeps the old ones."""
+        for entity in entities:
+            self.world.add(entity, Version(int(self.world.get(entity, Version)) + 1), NeedsMesh)
+            self.chunks.meshes.pop(entity, None)
+            self._may_mesh = True
 
     def _distance(self, coord: Coord) -> int:
         return steps_between(coord, self.center or self.player)
 
     def _wanted(self, coord: Coord) -> bool:
         return self._distance(coord) <= self.layout.loaded_radius
-
-    def _beyond(self, radius: int, *terms: object, within: float = math.inf) -> list[Coord]:
-        """The loaded chunks that are more than `radius` from the centre."""
-        found: list[Coord] = []
-        for coords, *_ in self.world.query(ChunkCoord, *terms):
-            distances = np.abs(coords - self.center).max(axis=1)
-            found += map(tuple, coords[(distances > radius) & (distances <= within)].tolist())
-        return found

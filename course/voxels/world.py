@@ -2,14 +2,15 @@
 
 import math
 import os
-from collections import Counter
 from time import perf_counter
 from typing import NamedTuple, Self
+
+import numpy as np
 
 from course.jobs.pool import core_count
 from course.validate import Array, number, whole
 from course.voxels.blocks import Coord, locate
-from course.voxels.components import FaceCount
+from course.voxels.components import ChunkCoord, FaceCount, Failed, Slot
 from course.voxels.edits import Edits, save_open_worlds
 from course.voxels.loaders import LOADERS
 from course.voxels.picking import blocks_along
@@ -98,13 +99,13 @@ class VoxelWorld:
         """Update until idle."""
         self.update()
         while not self.idle:
-            if self._streamer.open.total():
+            if any(self._streamer.out.values()):
                 self._streamer.loader.pause(0.05)
             self.update()
 
     def retry(self) -> None:
         """Ask again for the chunks that could not be read."""
-        self._streamer.failed.clear()
+        self.world.destroy(self.world.query(Failed).entities())
         self._streamer.center = None
 
     def get_block(self, position: object) -> int:
@@ -155,20 +156,21 @@ class VoxelWorld:
         A chunk is loading from when its read starts until `update` has taken it in.
         """
         streamer = self._streamer
-        queued = Counter(task.key for task in streamer.loader.waiting() if task.kind == "load")
-        out = streamer.loading.items()
-        states = {coord: "loading" if count > queued[coord] else "queued" for coord, count in out}
-        states |= dict.fromkeys(streamer.failed, "failed")
-        chunks = streamer.chunks.at.items()
-        return states | {at: "loaded" if chunk.faces is None else "meshed" for at, chunk in chunks}
+        waiting = set(streamer.loader.waiting())
+        states = {task.key: "queued" for task in streamer.out["load"]}
+        states |= {task.key: "loading" for task in streamer.out["load"] - waiting}
+        for type_, state in (Failed, "failed"), (Slot, "loaded"), (FaceCount, "meshed"):
+            for coords, _ in self.world.query(ChunkCoord, type_):
+                states |= dict.fromkeys(map(tuple, coords.tolist()), state)
+        return states
 
     @property
     def stats(self) -> Stats:
         streamer, meshed = self._streamer, self.world.query(FaceCount)
         faces = sum(int(counts.sum()) for (counts,) in meshed)
-        out = (streamer.open[kind] for kind in ("load", "mesh", "merge"))
-        now = len(self.world), meshed.count(), faces, streamer.loads, len(self._edits.pending)
-        return Stats(*now, *out)
+        out = (len(streamer.out[kind]) for kind in ("load", "mesh", "merge"))
+        loaded = self.world.query(ChunkCoord, Slot).count()
+        return Stats(loaded, meshed.count(), faces, streamer.loads, len(self._edits.pending), *out)
 
     def close(self) -> None:
         """Save, stop the workers and free the chunks. If saving fails, the world stays open."""
@@ -184,13 +186,14 @@ class VoxelWorld:
         self.close()
 
     def __repr__(self) -> str:
-        state = "closed" if self.closed else f"{len(self.world):,} chunks loaded"
+        state = "closed" if self.closed else f"{self.stats.loaded:,} chunks loaded"
         return f"<VoxelWorld with seed {self.seed}, {state}>"
 
     def _blocks(self, coord: Coord) -> Array:
         self._require_open()
-        if coord in self._streamer.chunks.at:
-            return self._streamer.chunks.at[coord].blocks
+        chunks = self._streamer.chunks
+        if entity := chunks.at(coord):
+            return np.asarray(chunks.blocks[self.world.get(entity, Slot)])
         while self._peeked is None or self._peeked[0] != coord:
             blocks, saves = self._edits.read(coord)
             self._peeked = (coord, blocks) if self._edits.overlay(coord, blocks, saves) else None
