@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from course.numba_private import UNCOUNTED, extend_cache_stamp
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -28,7 +30,7 @@ def leaf(function: F) -> F:
     numba counts references to every array that is passed to a function, and the counting can take
     ten times as long as a small function's work. A leaf is compiled without it.
     """
-    return _compile(function, _nrt=False, forceinline=True)
+    return _compile(function, **UNCOUNTED)
 
 
 def inline(function: F) -> F:
@@ -48,8 +50,7 @@ def _compile(function: F, **options: bool) -> F:
     except RuntimeError:  # No folder can be written: compile in every process instead.
         return cast(F, compiled)
     # numba notices when a kernel's own file changes, but not when a helper's file does.
-    index = compiled._cache._cache_file
-    index._source_stamp = (index._source_stamp, _helper_checksums(cast(FunctionType, function)))
+    extend_cache_stamp(compiled, _helper_checksums(cast(FunctionType, function)))
     return cast(F, compiled)
 
 

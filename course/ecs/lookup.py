@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import overload
-from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from course.compiled import leaf
 from course.ecs.components import Data, Prefab, Shared
 from course.ecs.entities import FREE, INDEX_MASK
 from course.ecs.storage import Storage
+from course.numba_private import UNCOUNTED, to_fixed_tuple
 from course.validate import Array, fit
 
 MAX_WIDTH = 64
@@ -21,14 +21,12 @@ def _copy_of(values: Array, place: int, width: tuple[int, ...]) -> Any:
     return tuple(values[place]) if width else values[place]
 
 
+@overload(_copy_of, jit_options=UNCOUNTED, strict=False)  # type: ignore[untyped-decorator]
 def _compile_copy_of(values: Any, place: Any, width: Any) -> Any:
     size = len(width)
     if size:
         return lambda values, place, width: to_fixed_tuple(values[place], size)
     return lambda values, place, width: values[place]
-
-
-overload(_copy_of, jit_options={"_nrt": False, "forceinline": True}, strict=False)(_compile_copy_of)
 
 
 def _flat(name: object, values: Array) -> tuple[Array, tuple[int, ...]]:

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from course.compiled import inline, kernel, leaf
+from course.numba_private import trailing_zeros
 from course.validate import Array
 from course.voxels.blocks import SIZE
 

@@ -5,14 +5,11 @@ import re
 import traceback
 from collections.abc import Iterable, Iterator
 
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
-
 from course.grading.judge.isolation import Overdue
 from course.grading.judge.steps import OutOfSteps
 from course.grading.judge.values import shorten
+from course.numba_private import COMPILE_ERRORS
 from course.views.card.failure import TERMINAL_COLORS, is_learners
-
-COMPILE_ERRORS = (NumbaError, UnsupportedBytecodeError)
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -17,8 +17,8 @@ from typing import Any, NoReturn, TypeVar
 from unittest.mock import patch
 
 import psutil
-from numba.core import event
-from numba.core.compiler_lock import global_compiler_lock
+
+from course.numba_private import Compiling, global_compiler_lock
 
 T = TypeVar("T")
 
@@ -67,16 +67,6 @@ def quiet() -> Iterator[Printed]:
         yield printed
 
 
-class _Compiling(event.Listener):  # type: ignore[misc]
-    depth = 0
-
-    def on_start(self, event: object) -> None:
-        self.depth += 1
-
-    def on_end(self, event: object) -> None:
-        self.depth -= 1
-
-
 def with_deadline(work: Callable[[], T], seconds: float, tick: Callable[[], None]) -> T:
     """Run `work` on a thread, and raise `Overdue` after `seconds`. Compiling is not counted.
 
@@ -92,9 +82,9 @@ def with_deadline(work: Callable[[], T], seconds: float, tick: Callable[[], None
             errors.append(error)
 
     thread = threading.Thread(target=run, name="course-check", daemon=True)
-    compiling = _Compiling()
+    compiling = Compiling()
     running_time = compiling_time = 0.0
-    with event.install_listener("numba:compiler_lock", compiling):
+    with compiling.listen():
         tick()
         thread.start()
         while running_time < seconds and compiling_time < COMPILE_SECONDS:

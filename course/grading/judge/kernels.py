@@ -10,6 +10,7 @@ import numpy as np
 
 from course.grading.judge.cases import Answer
 from course.grading.judge.reach import Reach
+from course.numba_private import declared_signatures, options_of
 
 
 @contextmanager
@@ -33,21 +34,21 @@ def interpreted(kernel: Any) -> Any:
 
 def bounds_checked(kernel: Any) -> Any:
     """A new kernel from the same source. It releases the GIL, so that a deadline can pass."""
-    options = kernel.targetoptions | {"boundscheck": True, "nogil": True}
+    options = options_of(kernel) | {"boundscheck": True, "nogil": True}
     options.pop("parallel", None)  # numba checks no bounds in a parallel loop.
-    return numba.jit(locals=kernel.locals, **options)(kernel.py_func)
+    return numba.jit(**options)(kernel.py_func)
 
 
 def _keep_signatures(kernel: Any, stand_in: Any) -> None:
     """A kernel with declared types converts its arguments to them, and so must its stand-in."""
-    if numba.extending.is_jitted(stand_in) and not kernel._can_compile:
-        for signature in kernel.nopython_signatures:
+    if numba.extending.is_jitted(stand_in) and (signatures := declared_signatures(kernel)):
+        for signature in signatures:
             stand_in.compile(signature)
         stand_in.disable_compile()
 
 
 def is_compiled(answer: Any) -> bool:
-    return bool(numba.extending.is_jitted(answer)) and not answer.targetoptions.get("forceobj")
+    return bool(numba.extending.is_jitted(answer)) and not options_of(answer).get("forceobj")
 
 
 def widened(value: Any) -> Any:

@@ -14,6 +14,7 @@ from course.grading.judge.reach import Reach
 from course.grading.judge.steps import OutOfSteps
 from course.grading.judge.values import difference, kind, shorten
 from course.grading.judge.verdict import Status, Verdict
+from course.numba_private import COMPILE_ERRORS
 
 T = TypeVar("T")
 
@@ -70,7 +71,7 @@ class Trial:
         try:
             with kernels.swapped(self.answer, self.reach, kernels.bounds_checked) as answer:
                 return self._value_pass(answer)
-        except errors.COMPILE_ERRORS as error:  # A kernel with declared types compiles at once.
+        except COMPILE_ERRORS as error:  # A kernel with declared types compiles at once.
             rows = errors.place(error)
             return Verdict(self.exercise.id, "error", errors.explain(error), rows=rows)
 
@@ -137,7 +138,7 @@ class Trial:
         elif errors.caused_by(error, OutOfSteps, Overdue):
             status = "timeout"
         heading, rows = self._heading(), list(result.rows)
-        if isinstance(error, errors.COMPILE_ERRORS):
+        if isinstance(error, COMPILE_ERRORS):
             heading, rows = "", errors.place(error)
         elif error is not None and not errors.place(error):
             # Machine code leaves no line number, but the interpreted pass may have met the same.

@@ -12,13 +12,13 @@ from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
-from numba.core import event
 from traitlets.config import Config
 
 from course.grading.catalog import Catalog
 from course.grading.judge import errors, isolation
 from course.grading.judge.trial import judge
 from course.grading.judge.verdict import Verdict
+from course.numba_private import Compiling
 
 CHECK = "_course_check_"
 MAGICS = {"time", "capture", "run", "writefile"}  # The rest install, measure or leave Python.
@@ -69,25 +69,14 @@ class InterceptChecks(ast.NodeTransformer):
         return node
 
 
-class Log(event.Listener):  # type: ignore[misc]
+class Log:
     """One line of JSON for each thing that happens, compiling included."""
 
     def __init__(self, path: Path) -> None:
         self._file = path.open("ab", buffering=0)
-        self._compile_depth = 0
 
     def write(self, kind: str, **facts: Any) -> None:
         self._file.write(json.dumps({"kind": kind, **facts}).encode() + b"\n")
-
-    def on_start(self, event: object) -> None:
-        self._compile_depth += 1
-        if self._compile_depth == 1:
-            self.write("compiling")
-
-    def on_end(self, event: object) -> None:
-        self._compile_depth -= 1
-        if self._compile_depth == 0:
-            self.write("compiled")
 
 
 class Session:
@@ -140,11 +129,11 @@ def main(folder: Path) -> None:
     session = Session(task, log)
     sys.path.append(str(Path.cwd()))
     os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # From here on, all output is dropped.
-    event.register("numba:compiler_lock", log)
     isolation.limit_memory()
     isolation.limit_files()
     log.write("ready")
-    session.run(task["cells"], task["end"])
+    with Compiling(lambda on: log.write("compiling" if on else "compiled")).listen():
+        session.run(task["cells"], task["end"])
     log.write("done")
     time.sleep(60)  # The parent ends this process, together with any that the notebook started.
     os._exit(0)

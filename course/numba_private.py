@@ -1,0 +1,52 @@
+"""All that the package takes from behind numba's public face. An upgrade can break only this."""
+
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager
+from typing import Any
+
+from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.np.unsafe.ndarray import to_fixed_tuple
+
+__all__ = ["global_compiler_lock", "to_fixed_tuple", "trailing_zeros"]
+
+COMPILE_ERRORS = (NumbaError, UnsupportedBytecodeError)
+UNCOUNTED = {"_nrt": False, "forceinline": True}  # Compile with no counting of references.
+
+
+def extend_cache_stamp(kernel: Any, stamp: Hashable) -> None:
+    """Make the kernel's machine code on disk count as stale when `stamp` changes."""
+    index = kernel._cache._cache_file
+    index._source_stamp = (index._source_stamp, stamp)
+
+
+def options_of(kernel: Any) -> dict[str, Any]:
+    """The keywords with which `numba.jit` would make this kernel again."""
+    return dict(kernel.targetoptions, locals=kernel.locals)
+
+
+def declared_signatures(kernel: Any) -> list[Any]:
+    """The types in the kernel's decorator. It has none if it compiles for whatever it gets."""
+    return [] if kernel._can_compile else list(kernel.nopython_signatures)
+
+
+class Compiling(event.Listener):  # type: ignore[misc]
+    """While it listens, `depth` is above 0 as long as numba compiles, on any thread."""
+
+    def __init__(self, on_change: Callable[[bool], object] = bool) -> None:
+        self.depth, self.on_change = 0, on_change
+
+    def listen(self) -> AbstractContextManager[object]:
+        return event.install_listener("numba:compiler_lock", self)  # type: ignore[no-any-return]
+
+    def on_start(self, event: object) -> None:
+        self.depth += 1
+        if self.depth == 1:
+            self.on_change(True)
+
+    def on_end(self, event: object) -> None:
+        self.depth -= 1
+        if self.depth == 0:
+            self.on_change(False)
