@@ -4,31 +4,50 @@ import copy
 import inspect
 from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from course.grading.judge import errors
-from course.grading.judge.cases import Answer, Attempt, Call, Case, Scenario, Wrong
+from course.grading.judge import errors, programs
+from course.grading.judge.cases import (
+    Answer,
+    Attempt,
+    Call,
+    Case,
+    Program,
+    Scenario,
+    Wasteful,
+    Wrong,
+)
 from course.grading.judge.exercise import Exercise
 from course.grading.judge.kernels import widened
 from course.grading.judge.steps import step_budget
 from course.grading.judge.values import difference, kind, labelled, show
 
 RESULT = "(result)"  # No parameter can have this name.
+REFUSALS = (ValueError, OverflowError)  # A reference that raises any other has a bug.
 Outputs = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Raises:
+    error: type[Exception]
 
 
 def attempt(exercise: Exercise, case: Case, answer: Answer, widen: bool = False) -> Attempt:
     with np.errstate(all="ignore"):
         if isinstance(case, Scenario):
             return _play(exercise, case, answer)
+        if isinstance(case, Program):
+            with _budget(exercise, case):
+                return programs.compare(exercise, case, answer)
         return _call(exercise, case, answer, widen)
 
 
 def given(exercise: Exercise, case: Case) -> list[tuple[str, str]]:
     """The feedback row that shows a call's arguments."""
-    if isinstance(case, Scenario) or not case.args:
+    if not isinstance(case, Call) or not case.args:
         return []
     pairs = zip(_names(exercise, case), case.args, strict=True)
     return [("Given", "\n".join(labelled(f"{name} = ", show(value)) for name, value in pairs))]
@@ -43,7 +62,8 @@ def _play(exercise: Exercise, case: Scenario, answer: Answer) -> Attempt:
         with _budget(exercise, case):
             extra: Any = case.drive(answer)
     except Wrong as wrong:
-        return Attempt(case, message=str(wrong), rows=wrong.rows, picture=wrong.picture)
+        facts: Any = {"picture": wrong.picture, "wasteful": isinstance(wrong, Wasteful)}
+        return Attempt(case, message=str(wrong), rows=wrong.rows, **facts)
     except BaseException as error:
         return Attempt(case, message=errors.explain(error), error=error, rows=errors.place(error))
     picture = extra if hasattr(extra, "html") else None
@@ -55,16 +75,23 @@ def _call(exercise: Exercise, case: Call, answer: Answer, widen: bool) -> Attemp
     names = _names(exercise, case)
     changed = [names[item] if isinstance(item, int) else item for item in case.changes]
     right_args = copy.deepcopy(case.args)
-    right = exercise.reference(*right_args)
-    expected = {RESULT: _normalized(exercise, right)} if right is not None or not changed else {}
+    try:
+        right = _normalized(exercise, exercise.reference(*right_args))
+    except REFUSALS as refusal:
+        right = Raises(type(refusal))
+    expected = {RESULT: right} if right is not None or not changed else {}
     expected |= {name: right_args[names.index(name)] for name in changed}
 
     args = copy.deepcopy(widened(case.args) if widen else case.args)
+    allowed = (right.error,) if isinstance(right, Raises) else ()
     try:
-        with _budget(exercise, case):
-            returned = answer(*args)
-            if isinstance(returned, Iterator):
-                returned = list(returned)
+        try:
+            with _budget(exercise, case):
+                returned = answer(*args)
+                if isinstance(returned, Iterator):
+                    returned = list(returned)
+        except allowed:
+            returned = right
         return _compare(exercise, case, expected, returned, dict(zip(names, args, strict=True)))
     except BaseException as error:
         message, rows = errors.explain(error), errors.place(error) + given(exercise, case)
@@ -77,29 +104,44 @@ def _compare(
     """Set what the answer returned, and its arguments `after` the call, against `expected`."""
     names = list(after)
     changed = [name for name in expected if name != RESULT]
-    got = {name: after[name] for name in changed}
-    message = ""
-    if RESULT in expected:
+    got = {name: returned if name == RESULT else after[name] for name in expected}
+    message, right = "", expected.get(RESULT)
+    if isinstance(right, Raises) and returned is not right:
+        message = f"It should raise `{right.error.__name__}`, but it raised nothing."
+    elif RESULT in expected:
         try:
-            got = {RESULT: _normalized(exercise, returned)} | got
+            got[RESULT] = _normalized(exercise, returned)
+        except Wrong as wrong:
+            message = str(wrong)
         except Exception:
-            got = {RESULT: returned} | got
             message = f"`result` is {kind(returned)}, which is not in the form asked for."
-    message = message or _first_difference(exercise, expected, got)
-    rows = [*given(exercise, case), ("Expected", _shown(expected)), ("Got", _shown(got))]
+    message = message or _fault(exercise, case, expected, got)
     before = dict(zip(names, case.args, strict=True))
     touched = [name for name in names if difference(before[name], after[name], name, tolerance=0)]
     remark = _usual_slip(expected, returned, changed, touched) if message else ""
-    if not message and (spoiled := [name for name in touched if name not in changed]):
+    rows = []
+    if message:
+        label = "One right result" if exercise.verify else "Expected"
+        rows = [*given(exercise, case), (label, _shown(expected)), ("Got", _shown(got))]
+    elif spoiled := [name for name in touched if name not in changed]:
         message = f"The result is right, but it changed `{spoiled[0]}`, which must stay as it was."
         rows = [*given(exercise, case), ("Left as", _shown({spoiled[0]: after[spoiled[0]]}))]
-        remark = "Operators such as `*=`, and assigning to a slice, write into the caller's data."
+        remark = (
+            "Operators such as `+=`, methods such as `append` and `sort`, and assigning to a slice "
+            "all write into the caller's data. Work on a copy."
+        )
     return Attempt(
         case, case.args, _packed(expected), _packed(got), message, rows=rows, remark=remark
     )
 
 
-def _first_difference(exercise: Exercise, expected: Outputs, got: Outputs) -> str:
+def _fault(exercise: Exercise, case: Call, expected: Outputs, got: Outputs) -> str:
+    if exercise.verify is not None:
+        try:
+            exercise.verify(_packed(got), *case.args)
+        except Wrong as wrong:
+            return str(wrong)
+        return ""
     for name, value in expected.items():
         label = name.strip("()")
         if problem := difference(value, got[name], label, exercise.tolerance, exercise.dtypes):
@@ -108,9 +150,9 @@ def _first_difference(exercise: Exercise, expected: Outputs, got: Outputs) -> st
 
 
 def _usual_slip(expected: Outputs, returned: Any, changed: list[str], touched: list[str]) -> str:
-    if returned is None and expected.get(RESULT) is not None:
+    if returned is None and not isinstance(expected.get(RESULT), Raises | None):
         return "A function that ends without `return` gives `None`. Printing is not returning."
-    if changed and not touched:
+    if changed and not touched and RESULT not in expected:
         return (
             f"`{changed[0]}` was left as it was. Write into it, as in `{changed[0]}[i] = ...`: "
             "assigning to the bare name, or returning a new value, leaves the caller's data alone."
@@ -125,7 +167,7 @@ def _names(exercise: Exercise, case: Call) -> list[str]:
 
 
 def _normalized(exercise: Exercise, value: Any) -> Any:
-    return value if exercise.normalize is None else exercise.normalize(value)
+    return exercise.normalize(value) if exercise.normalize and type(value) is not Raises else value
 
 
 def _packed(outputs: Outputs) -> Any:

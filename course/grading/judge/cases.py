@@ -1,4 +1,4 @@
-"""The two kinds of case: a call that is compared with the reference, and a scenario."""
+"""The kinds of case: a call or a program, which the reference also runs, and a scenario."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +26,10 @@ class Wrong(Exception):
         self.rows = [(key.replace("_", " ").capitalize(), show(rows[key])) for key in rows]
 
 
+class Wasteful(Wrong):
+    """The answer did too much work, though its values may be right."""
+
+
 @dataclass(frozen=True)
 class Call:
     args: tuple[Any, ...]
@@ -41,7 +45,14 @@ class Scenario:
     large: bool
 
 
-Case = Call | Scenario
+@dataclass(frozen=True)
+class Program:
+    lines: tuple[str, ...]
+    description: str
+    large: bool = False
+
+
+Case = Call | Program | Scenario
 
 
 def call(
@@ -50,10 +61,19 @@ def call(
     """Call the answer and the reference on copies of `args`, and compare what they do.
 
     `changes` lists, by name or position, the arguments that are to be changed in place. The
-    others must stay as they were. `about` says what is special about the case, such as "a fish at
-    rest". A `large` case has no step budget, and a jitted answer runs it only compiled.
+    others must stay as they were. If the reference raises, so must the answer. `about` says what
+    is special about the case. A `large` one has no step budget, and a kernel runs it only compiled.
     """
     return Call(args, tuple(changes), about, large)
+
+
+def program(*lines: str, about: str = "") -> Program:
+    """Run these lines with the answer and with the reference, and compare them after each.
+
+    They may use the names of the reference's module. What is compared is the value of each line
+    that has one, and the exercise's `watch`. Feedback shows the lines up to the first difference.
+    """
+    return Program(lines, about)
 
 
 def scenario(description: str, drive: Callable[[Any], object], large: bool = False) -> Scenario:
@@ -89,7 +109,7 @@ class Attempt:
 
     `expected` and `got` hold the returned value. If the reference returns nothing they hold the
     changed argument instead, and if there are several of these things, a tuple of them.
-    In a scenario they are None, and `args` is empty.
+    For a program they list what was seen after each line. In a scenario they are None.
     """
 
     case: Case
@@ -104,3 +124,5 @@ class Attempt:
     picture: Drawing | None = None
     remark: str = ""
     """A scenario's sentence for a pass, or a slip that is the same in every exercise."""
+    wasteful: bool = False
+    """Whether all that is wrong is the amount of work."""

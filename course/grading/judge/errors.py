@@ -5,6 +5,8 @@ import re
 import traceback
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from course.grading.judge.isolation import Overdue
 from course.grading.judge.steps import OutOfSteps
 from course.grading.judge.values import shorten
@@ -52,7 +54,20 @@ def explain(error: BaseException) -> str:
     text = shorten(traceback.format_exception_only(error)[-1].strip(), 400)
     if isinstance(error, NameError):
         return f"It raised {text}. Check the spelling, and run the cells above this one."
+    if isinstance(error, ValueError) and (name := _read_only_target(error)):
+        return f"It wrote into `{name}`, which is read-only. A query's column needs `Write(...)`."
     return f"It raised {text}"
+
+
+def _read_only_target(error: BaseException) -> str | None:
+    """The name of the array that the failing line assigns into, if that is read-only."""
+    for frame, line in list(traceback.walk_tb(error.__traceback__))[-1:]:
+        source = linecache.getline(frame.f_code.co_filename, line)
+        target = re.match(r"\s*(\w+)(\[.*?\]\s*[-+*/]?|\s*[-+*/])=", source)
+        array = target and frame.f_locals.get(target[1])
+        if target and isinstance(array, np.ndarray) and not array.flags.writeable:
+            return target[1]
+    return None
 
 
 def _numba_reason(error: BaseException) -> str:

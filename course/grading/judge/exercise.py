@@ -1,10 +1,11 @@
 """The description of one exercise."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from course.grading.judge.cases import Answer, Attempt, Call, Case, Drawing
+from course.grading.judge.cases import Answer, Attempt, Case, Drawing, Scenario
+from course.grading.judge.dice import Dice
 from course.grading.judge.values import TOLERANCE
 
 HINTS = 3
@@ -12,19 +13,21 @@ HINTS = 3
 
 @dataclass(frozen=True)
 class Slip:
-    """A likely mistake and what to say about it. Give one of `like` and `when`.
+    """A likely mistake and what to say about it. Give one of `edit`, `like` and `when`.
 
-    `like` is an answer that makes the mistake. The slip is named if it passes the cases that the
-    learner's answer passed and then fails in the same way. `when` tests the failed attempt.
+    `edit` maps text of the reference's source to text that makes the mistake, and `like` is a whole
+    answer that makes it. The slip is named only if that does just what the learner's answer does,
+    on every case. `when` tests the failed attempt alone.
     """
 
     message: str
     like: Answer | None = None
     when: Callable[[Attempt], object] | None = None
+    edit: Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
-        if (self.like is None) == (self.when is None):
-            raise ValueError(f"Give the slip {self.message!r} either like= or when=.")
+        if [self.like, self.when, self.edit].count(None) != 2:
+            raise ValueError(f"Give the slip {self.message!r} either edit=, like= or when=.")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -40,11 +43,22 @@ class Exercise:
     """Smallest first, because the first one that fails is the one that is shown."""
     reference: Answer | None = None
     """A right answer in plain Python. Its parameter names label the inputs in feedback."""
+    generate: Callable[[Dice], Case] | None = None
+    """Makes a case at random. `rounds` of these follow the fixed ones."""
+    rounds: int = 100
+    verify: Callable[..., object] | None = None
+    """If many results are right: `verify(got, *args)` raises `Wrong` for a call's wrong one."""
+    watch: Sequence[str] = ()
+    """Expressions to compare after each step of a program. A world is compared whole."""
+    names: Mapping[str, Any] = field(default_factory=dict)
+    """What a program may use, besides the names of the reference's module."""
     slips: Sequence[Slip] = ()
     off_limits: Sequence[object] = ()
     """What the answer may not use: objects, dotted names, modules, or a ".method" by name."""
     kernel: bool = False
     """Whether the answer must be compiled with `njit`."""
+    system: bool = False
+    """Whether the answer must have its `@system` line."""
     draw: Callable[[Attempt], Drawing | None] | None = None
     """A picture of the call that failed, or of the last small call if all of them pass."""
     normalize: Callable[[Any], Any] | None = None
@@ -60,5 +74,7 @@ class Exercise:
             raise ValueError(f"{self.id} has {len(self.hints)} hints. Give it {HINTS}.")
         if not self.cases or self.cases[0].large:
             raise ValueError(f"{self.id} must start with a small case. Add one.")
-        if self.reference is None and any(isinstance(case, Call) for case in self.cases):
-            raise ValueError(f"{self.id} has call() cases. Give it a reference to compare with.")
+        if self.reference is None and not all(isinstance(case, Scenario) for case in self.cases):
+            raise ValueError(
+                f"{self.id} has calls or programs. Give it a reference to compare with."
+            )

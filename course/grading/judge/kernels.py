@@ -10,6 +10,7 @@ import numpy as np
 
 from course.grading.judge.cases import Answer
 from course.grading.judge.reach import Reach
+from course.grading.judge.steps import lines_run
 from course.numba_private import declared_signatures, options_of
 
 
@@ -26,6 +27,12 @@ def swapped(answer: Answer, reach: Reach, stand_in: Callable[[Any], Any]) -> Ite
     finally:
         for kernel, rebind in reach.bindings:
             rebind(kernel)
+
+
+def kernel_lines(answer: Answer, *args: Any) -> int:
+    """How many lines `answer(*args)` runs, with its kernels and their helpers as plain Python."""
+    with swapped(answer, Reach.of(answer), interpreted) as plain:
+        return lines_run(plain, *args)
 
 
 def interpreted(kernel: Any) -> Any:

@@ -2,11 +2,12 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+from course.grading.judge.cases import Scenario, Wasteful, scenario
 from course.views.card.failure import is_learners
 
 LOOP_WINDOW = 2_000  # The last lines before the budget ends show which loop is stuck.
@@ -70,3 +71,13 @@ def lines_run(function: Callable[..., object], *args: Any) -> int:
     with step_budget(outer.budget if isinstance(outer, StepCounter) else math.inf) as counter:
         function(*args)
     return counter.steps
+
+
+def no_loop(about: str, make_args: Callable[[], Sequence[Any]], advice: str) -> Scenario:
+    """A case that fails an answer which loops in Python over `make_args()`: 1,000 rows or more."""
+
+    def drive(answer: Any) -> None:
+        if (lines := lines_run(answer, *make_args())) > 300:
+            raise Wasteful(f"It ran {lines:,} lines of Python. {advice}")
+
+    return scenario(f"{about}, with no Python loop", drive)

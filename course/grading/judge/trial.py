@@ -5,21 +5,28 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from course.ecs import System
 from course.grading.judge import errors, isolation, kernels
 from course.grading.judge.attempts import attempt, given
-from course.grading.judge.cases import Answer, Attempt, Call, Case
-from course.grading.judge.exercise import Exercise, Slip
+from course.grading.judge.cases import Answer, Attempt, Case, Scenario
+from course.grading.judge.dice import Dice, shrink
+from course.grading.judge.exercise import Exercise
 from course.grading.judge.isolation import Crashed, Overdue
 from course.grading.judge.reach import Reach
+from course.grading.judge.slips import diagnose
 from course.grading.judge.steps import OutOfSteps
-from course.grading.judge.values import difference, kind, shorten
+from course.grading.judge.values import kind, shorten
 from course.grading.judge.verdict import Status, Verdict
 from course.numba_private import COMPILE_ERRORS
 
 T = TypeVar("T")
 
-# All that the interpreted pass may hold against a kernel. Its values can differ from numba's.
-UNSAFE = (IndexError, OutOfSteps, Overdue, RecursionError, MemoryError)
+UNFINISHED = (OutOfSteps, Overdue)
+PRINTED_LINES = 8
+REMEMBERS = (
+    "Case 1 was right at first, but it fails when it is tried again. So something is kept from "
+    "one call to the next: look for a global, a default argument, or an attribute of the class."
+)
 
 
 def judge(exercise: Exercise, answer: Any, pictures: bool = True) -> Verdict:
@@ -49,6 +56,8 @@ def judge(exercise: Exercise, answer: Any, pictures: bool = True) -> Verdict:
 
 
 class Trial:
+    """`index` counts the fixed cases, and then one more for all those made at random."""
+
     def __init__(self, exercise: Exercise, answer: Answer, reach: Reach, pictures: bool) -> None:
         self.exercise = exercise
         self.answer = answer
@@ -56,7 +65,7 @@ class Trial:
         self.pictures = pictures
         self.index = 0
         self._announce: Callable[[int], None] = self.move_to
-        self._interpreted: dict[int, Attempt] = {}
+        self._passed: list[Attempt] = []
 
     def move_to(self, index: int) -> None:
         self.index = index
@@ -66,46 +75,63 @@ class Trial:
         self._announce = announce
         if self.reach.kernels:
             with kernels.swapped(self.answer, self.reach, kernels.interpreted) as answer:
-                if (unsafe := self._safety_pass(answer)) is not None:
-                    return unsafe
+                if failure := self._search(answer, _is_unsafe, interpreted=True):
+                    return self._failure(failure, answer, widen=True)
         try:
             with kernels.swapped(self.answer, self.reach, kernels.bounds_checked) as answer:
-                return self._value_pass(answer)
+                failure = self._search(answer, lambda result: bool(result.message))
+                return self._failure(failure, answer) if failure else self._success()
         except COMPILE_ERRORS as error:  # A kernel with declared types compiles at once.
             rows = errors.place(error)
             return Verdict(self.exercise.id, "error", errors.explain(error), rows=rows)
 
     def stopped(self, status: Status, message: str) -> Verdict:
-        rows = given(self.exercise, self.exercise.cases[self.index])
+        fixed = self.exercise.cases[self.index : self.index + 1]
+        rows = [row for case in fixed for row in given(self.exercise, case)]
         return Verdict(self.exercise.id, status, message, self._heading(), rows)
 
-    def _safety_pass(self, answer: Answer) -> Verdict | None:
-        for index, case in enumerate(self.exercise.cases):
-            self.index = index
-            if not case.large:
-                result = self._interpreted[index] = self._try(case, answer, widen=True)
-                if errors.caused_by(result.error, *UNSAFE) or errors.is_unwritten(result.error):
-                    return self._failure(result)
+    def _search(
+        self, answer: Answer, fails: Callable[[Attempt], bool], interpreted: bool = False
+    ) -> Attempt | None:
+        """The first fixed case that fails, or else a random one, made as plain as it can be."""
+        exercise, self._passed = self.exercise, []
+        for self.index, case in enumerate(exercise.cases):
+            if not (interpreted and case.large):
+                if fails(result := self._try(case, answer, interpreted)):
+                    return result
+                self._passed.append(result)
+        if (generate := exercise.generate) is None:
+            return None
+        self.index, found = len(exercise.cases), list[Attempt]()
+
+        def fails_too(dice: Dice) -> bool:
+            result = self._try(generate(dice), answer, interpreted)
+            if alike := fails(result) and type(result.error) is type([*found, result][0].error):
+                found.append(result)
+            return alike
+
+        for dice in map(Dice, range(exercise.rounds)):
+            if fails_too(dice):
+                slow = errors.caused_by(found[0].error, *UNFINISHED)
+                shrink(dice, fails_too, 0 if slow else 5 * exercise.rounds)
+                return found[-1]
         return None
 
-    def _value_pass(self, answer: Answer) -> Verdict:
-        results = []
-        for index, case in enumerate(self.exercise.cases):
-            self.index = index
-            result = self._try(case, answer)
-            if result.message:
-                return self._failure(result)
-            results.append(result)
-        if self.exercise.kernel and not kernels.is_compiled(self.answer):
+    def _success(self) -> Verdict:
+        exercise, results = self.exercise, self._passed
+        if exercise.kernel and not kernels.is_compiled(self.answer):
             message = "The values are right, but it is not a kernel. Put `@njit` above its `def`."
-            return Verdict(self.exercise.id, "failed", message)
-        count, points = len(results), self.exercise.points
-        summary = f"All {count} cases are right" if count > 1 else "It is right"
-        summary += f", for {points} point{'s' * (points != 1)}."
+            return Verdict(exercise.id, "failed", message)
+        if exercise.system and not isinstance(self.answer, System):
+            message = "It does the right thing, but it is no system. Keep its `@system(...)` line."
+            return Verdict(exercise.id, "failed", message)
+        summary = f"All {len(results)} cases are right" if len(results) > 1 else "It is right"
+        summary += f", and so are {exercise.rounds} made at random" * bool(exercise.generate)
+        summary += f", for {exercise.points} point{'s' * (exercise.points != 1)}."
         message = " ".join([summary, *(result.remark for result in results if result.remark)])
         drawable = (r for r in reversed(results) if r.picture or not r.case.large)
         picture = next(filter(None, map(self._picture, drawable)), "")
-        return Verdict(self.exercise.id, "passed", message, picture=picture)
+        return Verdict(exercise.id, "passed", message, picture=picture)
 
     def _try(self, case: Case, answer: Answer, widen: bool = False) -> Attempt:
         with isolation.quiet() as printed:
@@ -117,7 +143,8 @@ class Trial:
                     message += " It may still be running: restart the notebook's kernel."
                 rows = errors.place(error) + given(self.exercise, case)
                 result = Attempt(case, message=message, error=error, rows=rows)
-        if not printed.closed and (text := printed.getvalue().rstrip()):
+        if not printed.closed and (lines := printed.getvalue().rstrip().splitlines()):
+            text = "\n".join([*lines[:PRINTED_LINES], *["..."] * (len(lines) > PRINTED_LINES)])
             row = ("Printed", shorten(text, isolation.PRINTED_CHARACTERS - 1))
             result = replace(result, rows=[*result.rows, row])
         return result
@@ -126,54 +153,41 @@ class Trial:
         seconds = isolation.CASE_SECONDS
         return isolation.with_deadline(work, seconds, lambda: self._announce(self.index))
 
-    def _failure(self, result: Attempt) -> Verdict:
-        error = result.error
-        if self.index == 0 and errors.is_unwritten(error):
+    def _failure(self, result: Attempt, answer: Answer, widen: bool = False) -> Verdict:
+        error, name = result.error, self.exercise.id
+        if error and self.index == 0 and errors.is_unwritten(error):
             message = "Do the exercise in its cell above, run that cell, then run this one again."
-            rows = [row for row in result.rows if row[0].startswith("Line ")]
-            return Verdict(self.exercise.id, "not_started", message, rows=rows)
-        status: Status = "error"
-        if error is None or errors.is_unwritten(error):
-            status = "failed"
-        elif errors.caused_by(error, OutOfSteps, Overdue):
+            return Verdict(name, "not_started", message, rows=errors.place(error))
+        status: Status = "failed" if error is None or errors.is_unwritten(error) else "error"
+        heading, rows, slip = self._heading(), list(result.rows), ""
+        if errors.caused_by(error, *UNFINISHED):
             status = "timeout"
-        heading, rows = self._heading(), list(result.rows)
+        if not errors.caused_by(error, Overdue) and not result.wasteful:
+            with isolation.quiet(), suppress(Overdue):
+                slip = self._timed(lambda: self._slip(result, answer, widen))
         if isinstance(error, COMPILE_ERRORS):
             heading, rows = "", errors.place(error)
-        elif error is not None and not errors.place(error):
-            # Machine code leaves no line number, but the interpreted pass may have met the same.
-            earlier = self._interpreted.get(self.index, result).error
-            if earlier is not None and type(earlier) is type(error):
-                rows = errors.place(earlier) + rows
-        slip = next((s.message for s in self.exercise.slips if self._made(s, result)), None)
+        elif error is not None and self.reach.kernels and not errors.place(error):
+            # Machine code leaves no line number, but the same may happen as plain Python.
+            with kernels.swapped(self.answer, self.reach, kernels.interpreted) as plain:
+                again = None if result.case.large else self._try(result.case, plain, True).error
+            rows = (errors.place(again) if again and type(again) is type(error) else []) + rows
         picture = self._picture(result) if error is None else ""
-        return Verdict(
-            self.exercise.id, status, result.message, heading, rows, slip or result.remark, picture
-        )
+        raised = type(error).__name__ if error else ""
+        return Verdict(name, status, result.message, heading, rows, slip, picture, raised)
 
-    def _made(self, slip: Slip, result: Attempt) -> bool:
-        # A test written for arrays may be handed None or anything else, and then it does not apply.
-        with isolation.quiet(), suppress(Exception, Overdue):
-            return self._timed(lambda: self._matches(slip, result))
-        return False
+    def _slip(self, failure: Attempt, answer: Answer, widen: bool) -> str:
+        def again(case: Case) -> Attempt:
+            return attempt(self.exercise, case, answer, widen)
 
-    def _matches(self, slip: Slip, result: Attempt) -> bool:
-        if slip.like is None:
-            return slip.when is not None and bool(slip.when(result))
-        model = attempt(self.exercise, result.case, slip.like)
-        if isinstance(result.case, Call) and result.error is None and model.error is None:
-            same = bool(model.message) and not difference(
-                model.got, result.got, "", self.exercise.tolerance, self.exercise.dtypes
-            )
-        else:
-            same = model.message == result.message
-        earlier = self.exercise.cases[: self.index]
-        return same and not any(attempt(self.exercise, c, slip.like).message for c in earlier)
+        if any(not first.message and again(first.case).message for first in self._passed[:1]):
+            return REMEMBERS
+        return diagnose(self.exercise, failure, again) or failure.remark
 
     def _picture(self, result: Attempt) -> str:
         def render() -> str:
             picture, draw = result.picture, self.exercise.draw
-            if picture is None and draw is not None and isinstance(result.case, Call):
+            if picture is None and draw is not None and not isinstance(result.case, Scenario):
                 picture = draw(result)
             return "" if picture is None else picture.html()
 
@@ -183,6 +197,14 @@ class Trial:
         return ""
 
     def _heading(self) -> str:
+        if self.index == len(self.exercise.cases):
+            return "The fixed cases are right. This one was made at random, and then cut down."
         description = self.exercise.cases[self.index].description.rstrip(".")
         heading = f"Case {self.index + 1} of {len(self.exercise.cases)}"
         return f"{heading}: {description}." if description else f"{heading}."
+
+
+def _is_unsafe(result: Attempt) -> bool:
+    """All that the interpreted pass may hold against a kernel. Its values may not be numba's."""
+    unsafe = (IndexError, RecursionError, MemoryError, *UNFINISHED)
+    return errors.caused_by(result.error, *unsafe) or errors.is_unwritten(result.error)

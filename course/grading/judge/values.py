@@ -187,6 +187,8 @@ class _Writer(reprlib.Repr):
                 x, 72, precision=4, suppress_small=True, separator=", ", threshold=48
             )
         if isinstance(x, tuple) and hasattr(x, "_fields"):
+            if not any(isinstance(part, np.ndarray) for part in x):
+                return repr(x)
             pairs = zip(x._fields, x, strict=True)
             fields = (labelled(f"  {name}=", self.repr1(v, level - 1)) for name, v in pairs)
             return f"{type(x).__name__}(\n" + ",\n".join(fields) + ")"

@@ -40,6 +40,8 @@ class Verdict:
     rows: Sequence[tuple[str, str]] = ()
     slip: str = ""
     picture: str = ""
+    error: str = ""
+    """The name of the class of what the answer raised."""
 
     def __bool__(self) -> bool:
         return self.status == "passed"

@@ -114,9 +114,8 @@ class Session:
             return Verdict(name, "error", "")
         self.log.write("judging", cell=self.cell, name=name)
         verdict = judge(self.exercises[name], answer, pictures=False)
-        self.log.write(
-            "verdict", cell=self.cell, name=name, status=verdict.status, message=verdict.details()
-        )
+        facts = {"status": verdict.status, "message": verdict.details(), "error": verdict.error}
+        self.log.write("verdict", cell=self.cell, name=name, **facts)
         return verdict
 
 

@@ -1,9 +1,10 @@
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from course.grading import Exercise, Slip, Wrong, call, lines_run, scenario
+from course.grading import Case, Dice, Exercise, Slip, call, no_loop
+from course.lessons.l01_objects_and_arrays import reference
+from course.lessons.l01_objects_and_arrays.reference import Fish
 from course.lessons.l01_objects_and_arrays.views import cache_lines
 from course.validate import Array
 from course.views import compared
@@ -15,25 +16,16 @@ def rows(*values: Any) -> Array:
     return np.array(values, np.float64).reshape(-1, 3)
 
 
-@dataclass
-class Fish:
-    x: float
-    y: float
-    z: float
-    vx: float
-    vy: float
-    vz: float
-
-
-def to_objects(positions: Array, velocities: Array) -> list[Fish]:
-    return [Fish(*row) for row in np.hstack([positions, velocities]).tolist()]
+def any_fish(dice: Dice) -> Case:
+    fish = dice.some(lambda: [dice.vector(9, 0.125), dice.vector(0.01, 2**-12)], 7)
+    return call(rows(*(both[0] for both in fish)), rows(*(both[1] for both in fish)))
 
 
 TO_OBJECTS = Exercise(
     id="to_objects",
     lesson=LESSON,
     points=1,
-    reference=to_objects,
+    reference=reference.to_objects,
     hints=[
         "Fish number `i` is row `i` of `positions` together with row `i` of `velocities`.",
         "`zip(positions, velocities)` gives the two rows of each fish in turn.",
@@ -47,59 +39,40 @@ TO_OBJECTS = Exercise(
         call(rows(*range(9)), -rows(*range(9)) / 2, about="as many fish as axes"),
         call(rows(*range(15)), rows(*range(15, 30)), about="five fish"),
     ],
+    generate=any_fish,
     slips=[
         Slip(
             "Position and velocity have changed places. `Fish` takes x, y, z first.",
-            like=lambda p, v: to_objects(v, p),
+            like=lambda p, v: reference.to_objects(v, p),
         ),
         Slip(
             "The axes are interleaved. The order is x, y, z, then vx, vy, vz.",
             like=lambda p, v: [Fish(*row) for row in np.dstack([p, v]).reshape(-1, 6)],
         ),
         Slip(
-            "It stops after the first fish. Is `return` inside the loop?",
-            like=lambda p, v: to_objects(p, v)[:1],
-        ),
-        Slip(
             "Every position was paired with every velocity. Use one loop, not one inside another.",
             like=lambda p, v: [Fish(*a, *b) for a in p for b in v],
         ),
         Slip(
+            "It stops after the first fish. Is `return` inside the loop?",
+            like=lambda p, v: reference.to_objects(p, v)[:1] or None,
+        ),
+        Slip(
             "The list holds the same object again and again. Make a new `Fish` for each row.",
-            when=lambda a: a.got[0] is a.got[1],
+            like=lambda p, v: reference.to_objects(p, v)[-1:] * len(p),
         ),
         Slip(
             "A fish is a row, `positions[i]`. `positions[:, i]` is one axis of every fish.",
-            when=lambda a: len(a.args[0]) == 1 and isinstance(a.error, IndexError),
-        ),
-        Slip(
-            "`Fish` takes six separate numbers: three from a row of `positions`, "
-            "then three from the same row of `velocities`.",
-            when=lambda a: "required positional" in str(a.error),
+            like=lambda p, v: [Fish(*p[:, i], *v[:, i]) for i in range(len(p))],
         ),
     ],
 )
 
 
-def clamp_speeds(velocities: Array, min_speed: float, max_speed: float) -> Array:
-    speeds = np.linalg.norm(velocities, axis=1, keepdims=True)
-    headings = np.where(speeds > 0, velocities / np.where(speeds > 0, speeds, 1), [0, 0, 1])
-    return np.asarray(headings * np.clip(speeds, min_speed, max_speed))
-
-
-def has_no_loop(answer: Any) -> None:
-    velocities = np.random.default_rng(1).normal(0, 3, (1000, 3))
-    lines = lines_run(answer, velocities, 2.0, 5.0)
-    if lines > 200:
-        raise Wrong(
-            f"The values are right, but it ran {lines:,} lines of Python for 1,000 fish. "
-            "Work on whole arrays, so that numpy does the looping."
-        )
-
-
-def clamped_as_one(velocities: Array, low: float, high: float) -> Array:
-    speed = np.linalg.norm(velocities)
-    return np.asarray(velocities / speed * np.clip(speed, low, high))
+def any_speeds(dice: Dice) -> Case:
+    low = dice.of(2.0, 0.5, 3.0, 1e-4)
+    fish = dice.some(lambda: np.multiply(dice.vector(dice.of(1, 4)), dice.of(1, 0, 1e-12, 1e6)), 6)
+    return call(rows(*fish), low, low + dice.of(3.0, 0.0, 1.0))
 
 
 FAN = np.array([[np.cos(turn), np.sin(turn), 0] for turn in np.arange(7) * 0.9])
@@ -108,7 +81,7 @@ CLAMP_SPEEDS = Exercise(
     id="clamp_speeds",
     lesson=LESSON,
     points=2,
-    reference=clamp_speeds,
+    reference=reference.clamp_speeds,
     hints=[
         "Split each velocity into a speed and a direction. Change only the speed, "
         "then multiply the two together again.",
@@ -126,8 +99,13 @@ CLAMP_SPEEDS = Exercise(
         call(rows([0, 0, 0], [-0.001, 0, 0]), 1.5, 4.0, about="at rest, and almost at rest"),
         call(rows(), 2.0, 5.0, about="no fish"),
         call(FAN * np.c_[[7, 1, 3, 6.5, 1.2, 4, 7.5]], 2.0, 5.0, about="a small school"),
-        scenario("1,000 fish, with no Python loop", has_no_loop),
+        no_loop(
+            "1,000 fish",
+            lambda: (np.random.default_rng(1).normal(0, 3, (1000, 3)), 2.0, 5.0),
+            "Work on whole arrays, so that numpy does the looping.",
+        ),
     ],
+    generate=any_speeds,
     slips=[
         Slip(
             "Each axis was clipped by itself, which turns the fish. Scale the whole row instead.",
@@ -139,47 +117,40 @@ CLAMP_SPEEDS = Exercise(
         ),
         Slip(
             "Slow fish must be sped up to `min_speed`, as well as fast ones slowed down.",
-            like=lambda v, low, high: clamp_speeds(v, 0, high),
+            edit={"speeds, min_speed,": "speeds, min_speed * (speeds == 0),"},
         ),
         Slip(
             "One speed was measured for the whole school. Give `norm` or `sum` `axis=1`.",
-            like=clamped_as_one,
+            edit={"axis=1, keepdims=True": ""},
         ),
         Slip(
             "A fish at rest has speed 0, and 0 / 0 is `nan`. Give it a direction first.",
-            when=lambda a: np.isnan(a.got).any() and not a.args[0][0].any(),
+            edit={"[0, 0, 1]": "np.nan"},
         ),
         Slip(
             "A fish at rest has no direction to keep, so it sets off along +z at `min_speed`.",
-            when=lambda a: not a.args[0][0].any() and not a.got[0].any(),
+            edit={"[0, 0, 1]": "0"},
         ),
         Slip(
             "The speeds have shape (n,), which numpy lines up with the three axes. "
             "`keepdims=True` or `speeds[:, None]` makes them a column, with one for each row.",
-            when=lambda a: "broadcast" in str(a.error),
-        ),
-        Slip(
-            "`if` asks one question, but each fish needs its own answer. Use a mask or `np.where`.",
-            when=lambda a: "truth value" in str(a.error),
+            like=lambda v, low, high: v / (s := np.linalg.norm(v, axis=1)) * np.clip(s, low, high),
         ),
     ],
     draw=lambda a: compared.speed_rings(a.args[0], a.expected, a.got, *a.args[1:]),
 )
 
 
-def cache_lines_touched(start: int, stride: int, size: int, count: int) -> int:
-    return len({(start + i * stride + byte) // 64 for i in range(count) for byte in range(size)})
-
-
-def lines_at(start: int, stride: int, count: int, *offsets: int) -> set[int]:
-    return {(start + i * stride + offset) // 64 for i in range(count) for offset in offsets}
+def any_reads(dice: Dice) -> Case:
+    start, stride = (dice.whole(0, 20) * dice.of(16, 1, 7) for _ in range(2))
+    return call(start, stride, dice.of(1, 4, 64, 65, dice.whole(1, 200)), dice.whole(0, 6))
 
 
 CACHE_LINES_TOUCHED = Exercise(
     id="cache_lines_touched",
     lesson=LESSON,
     points=3,
-    reference=cache_lines_touched,
+    reference=reference.cache_lines_touched,
     hints=[
         "The byte at `address` is in line `address // 64`. Where does read number `i` begin?",
         "A read that begins at `first` has its last byte at `first + size - 1`. "
@@ -200,24 +171,19 @@ CACHE_LINES_TOUCHED = Exercise(
         call(16, 88, 12, 1000, about="1,000 positions inside objects"),
         call(40, 170, 36, 4, about="four wide fields"),
     ],
+    generate=any_reads,
     slips=[
         Slip(
             "A line that is fetched once serves every read in it. Count each line only once.",
-            like=lambda start, stride, size, count: count,
+            edit={"set()": "[]", ".update(": ".extend("},
         ),
         Slip(
             "The last byte of a read is at `first + size - 1`. `first + size` is just past it.",
-            like=lambda start, stride, size, count: len(lines_at(start, stride, count, 0, size)),
+            edit={"size - 1": "size"},
         ),
         Slip(
             "Lines that lie between the reads, with no byte read from them, are never fetched.",
-            like=lambda start, stride, size, count: (
-                (start + (count - 1) * stride + size - 1) // 64 - start // 64 + 1
-            ),
-        ),
-        Slip(
-            "That is the whole stretch of memory. The lines that lie between reads are skipped.",
-            like=lambda start, stride, size, count: -(-stride * count // 64),
+            edit={"len(lines)": "max(lines, default=-1) - min(lines, default=0) + 1"},
         ),
         Slip(
             "Dividing the bytes by 64 works only if they are side by side. "
@@ -225,16 +191,14 @@ CACHE_LINES_TOUCHED = Exercise(
             like=lambda start, stride, size, count: -(-size * count // 64),
         ),
         Slip(
-            "A read can begin in one line and end in the next. Find where it begins, "
-            "counting from `start`, and also where it ends.",
-            like=lambda start, stride, size, count: len(lines_at(start, stride, count, 0)),
+            "A read can begin in one line and end in the next. Find where it ends too.",
+            edit={"first + size - 1": "first"},
         ),
         Slip(
             "A long read also touches the lines between its first and its last.",
-            like=lambda start, stride, size, count: len(
-                lines_at(start, stride, count, 0, size - 1)
-            ),
+            edit={"range(first": "(first", "// 64 + 1": "// 64"},
         ),
+        Slip("The first read begins at `start`, not at 0.", edit={"start + i": "i"}),
     ],
     draw=lambda a: cache_lines(*a.args),
 )

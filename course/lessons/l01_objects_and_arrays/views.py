@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from course import validate
+from course.lessons.l01_objects_and_arrays import reference
 from course.validate import Array
 from course.views import theme
 from course.views.controls import choice, switch
@@ -125,7 +126,7 @@ def _draw_memory(svg: Svg, x: float, title: str, wanted: dict[_Value, bool]) -> 
 
 def whirlpool(clamp_speeds: Callable[[Array, float, float], Array] | None) -> FlockView:
     """Fish in a current that would speed them up for ever, if nothing clamped their speeds."""
-    clamp = clamp_speeds or _clamp_speeds
+    clamp = clamp_speeds or reference.clamp_speeds
 
     def step(positions: Array, velocities: Array, dt: float) -> None:
         around = np.cross([0, 1, 0], positions)
@@ -137,12 +138,6 @@ def whirlpool(clamp_speeds: Callable[[Array, float, float], Array] | None) -> Fl
     return FlockView(
         1000, step=step, box_size=10.0, counts=(100, 300, 1000, 3000, 10_000), note=note
     )
-
-
-def _clamp_speeds(velocities: Array, min_speed: float, max_speed: float) -> Array:
-    speeds = np.linalg.norm(velocities, axis=1, keepdims=True)
-    headings = np.where(speeds > 0, velocities / np.where(speeds > 0, speeds, 1), [0, 0, 1])
-    return np.asarray(headings * np.clip(speeds, min_speed, max_speed))
 
 
 def cache_lines(start: int, stride: int, size: int, count: int) -> Picture | None:

@@ -1,31 +1,24 @@
-import math
 from typing import Any
 
 import numpy as np
 
-from course.grading import Exercise, Slip, call
-from course.grading.judge.cases import Call
+from course.grading import Case, Dice, Exercise, Slip, call
+from course.lessons.l02_kernels import reference
 from course.validate import Array
 from course.views import compared
 
 LESSON = "02_kernels"
-Vector = tuple[float, float, float]
 
 
 def rows(*values: Any) -> Array:
     return np.array(values, np.float32).reshape(-1, 3)
 
 
-def safe_normalize(x: float, y: float, z: float) -> Vector:
-    length = math.hypot(x, y, z)
-    return (x / length, y / length, z / length) if length else (0.0, 0.0, 1.0)
-
-
 SAFE_NORMALIZE = Exercise(
     id="safe_normalize",
     lesson=LESSON,
     points=1,
-    reference=safe_normalize,
+    reference=reference.safe_normalize,
     kernel=True,
     hints=[
         "A vector divided by its own length has length 1. Which vector cannot be divided so?",
@@ -41,72 +34,51 @@ SAFE_NORMALIZE = Exercise(
         call(1.0, -1.0, 0.0, about="parts that add up to zero"),
         call(3e-12, 0.0, -4e-12, about="a fish that is barely moving"),
     ],
+    generate=lambda dice: call(
+        *np.multiply(dice.vector(2), dice.of(1.0, 0.3, 1e-60, 1e20)).tolist()
+    ),
     slips=[
         Slip(
             "That is divided by the length squared. Take the square root first.",
-            like=lambda *v: np.array(v) / np.dot(v, v),
+            edit={"hypot(x, y, z)": "hypot(x, y, z) ** 2"},
         ),
-        Slip(
-            "The length leaves out z.",
-            like=lambda x, y, z: np.array([x, y, z]) / math.hypot(x, y),
-        ),
+        Slip("The length leaves out z.", edit={"hypot(x, y, z)": "hypot(x, y)"}),
         Slip(
             "The vector (0, 0, 0) has length 0. Test for that before you divide.",
-            when=lambda a: (
-                not any(a.args)
-                and (isinstance(a.error, ZeroDivisionError) or np.isnan(a.got).any())
-            ),
+            edit={"if length": "if True"},
         ),
         Slip(
             "(0, 0, 0) is not a direction. A fish at rest faces +z, which is (0, 0, 1).",
-            when=lambda a: not any(a.args) and not any(a.got),
+            edit={"1.0)": "0.0)"},
         ),
         Slip(
-            "This vector was taken for zero. Only one whose length is exactly 0 has no direction.",
-            when=lambda a: tuple(a.got) == (0, 0, 1),
+            "A short vector was taken for zero. Only a length of exactly 0 has no direction.",
+            edit={"if length": "if length > 1e-9"},
         ),
         Slip(
             "Adding a little to the length spoils short vectors. Test for 0 instead.",
-            when=lambda a: 0 < math.hypot(*a.args) < 1e-6 and math.hypot(*a.got) < 1,
-        ),
-        Slip(
-            "numba's `math.hypot` takes only two numbers. Use `math.sqrt` of the sum of squares.",
-            when=lambda a: "hypot" in a.message,
-        ),
-        Slip(
-            "Every `return` must give the same type. Write `0.0` and `1.0`, not `0` and `1`.",
-            when=lambda a: "unify return type" in str(a.error),
+            edit={"hypot(x, y, z)": "hypot(x, y, z) + 1e-9"},
         ),
     ],
 )
 
 
-def bounce(positions: Array, velocities: Array, box_size: float) -> None:
-    half = box_size / 2
-    outside = np.abs(positions) > half
-    velocities[outside] = -np.sign(positions[outside]) * np.abs(velocities[outside])
-    np.clip(positions, -half, half, out=positions)
-
-
-def bounce_by_flipping(positions: Array, velocities: Array, box_size: float) -> None:
-    velocities[np.abs(positions) > box_size / 2] *= -1
-    np.clip(positions, -box_size / 2, box_size / 2, out=positions)
-
-
-def bounce_off_upper_walls(positions: Array, velocities: Array, box_size: float) -> None:
-    velocities[positions > box_size / 2] *= -1
-    np.minimum(positions, box_size / 2, out=positions)
-
-
-def in_tank(positions: Array, velocities: Array, about: str, box_size: float = 10.0) -> Call:
+def in_tank(positions: Array, velocities: Array, about: str, box_size: float = 10.0) -> Case:
     return call(positions, velocities, box_size, changes=["positions", "velocities"], about=about)
+
+
+def any_tank(dice: Dice) -> Case:
+    size, nudge = dice.of(10.0, 3.0, 0.5), dice.of(1, 1 + 2**-10, 1 - 2**-10)
+    fish = dice.some(lambda: dice.vector(2 * size, size / 4) + dice.vector(3, 0.5), 5)
+    state = np.array(fish).reshape(-1, 6)
+    return in_tank(rows(*state[:, :3] * nudge), rows(*state[:, 3:]), "", size)
 
 
 BOUNCE = Exercise(
     id="bounce",
     lesson=LESSON,
     points=2,
-    reference=bounce,
+    reference=reference.bounce,
     kernel=True,
     hints=[
         "Use two loops, as `move_loop` did: one over the fish, and inside it one over the axes. "
@@ -134,57 +106,47 @@ BOUNCE = Exercise(
             "a small school",
         ),
     ],
+    generate=any_tank,
     slips=[
         Slip(
-            "The walls are at `box_size / 2` on either side of the middle, not at `box_size`. "
-            "If you have that, make sure you write into the arrays: `positions[i, axis] = ...`.",
-            like=lambda p, v, size: bounce(p, v, 2 * size),
+            "The walls are at `box_size / 2` on either side of the middle.",
+            edit={"box_size / 2": "box_size"},
         ),
         Slip(
-            "The fish is turned, but left outside. Put it on the wall as well.",
-            like=lambda p, v, size: bounce(p.copy(), v, size),
+            "The fish is turned, but left outside. Put it on the wall too.",
+            edit={"positions[outside] =": "_ ="},
         ),
+        Slip("The fish is put on the wall, but not turned.", edit={"velocities[outside] =": "_ ="}),
         Slip(
-            "The fish is put on the wall, but not turned. Change its velocity as well.",
-            like=lambda p, v, size: bounce(p, v.copy(), size),
+            "Each axis has two walls. One is at `-box_size / 2`.",
+            edit={"np.abs(positions)": "positions"},
         ),
-        Slip("Each axis has two walls. One is at `-box_size / 2`.", like=bounce_off_upper_walls),
         Slip(
             "Flipping the sign sends a fish that was coming back out again. "
             "Make the velocity point inward, whichever way it pointed before.",
-            like=bounce_by_flipping,
+            edit={"np.copysign(velocities[outside], positions[outside])": "velocities[outside]"},
         ),
         Slip(
-            "A fish on a wall is not beyond it. Compare with `>` and `<`, not `>=` and `<=`.",
-            when=lambda a: np.abs(a.args[0]).max() == a.args[2] / 2 and a.error is None,
+            "A fish on a wall is not beyond it. Compare with `>` and `<`.",
+            edit={"> half": ">= half"},
         ),
         Slip(
-            "`//` rounds down, so the walls moved in. Half of the tank is `box_size / 2`.",
-            like=lambda p, v, size: bounce(p, v, size // 2 * 2),
+            "`//` rounds down, so the walls moved in. Use `/`.",
+            edit={"box_size / 2": "box_size // 2"},
         ),
         Slip(
             "The z axis has walls too. Its index is 2, so loop over `range(3)`.",
-            like=lambda p, v, size: bounce(p[:, :2], v[:, :2], size),
-        ),
-        Slip(
-            "The last row is `len(positions) - 1` and the last axis is 2. Compiled, this would "
-            "have raised nothing, and used memory that is not the array's.",
-            when=lambda a: "out of bounds" in str(a.error),
+            edit={"> half": "> [half, half, np.inf]"},
         ),
     ],
     draw=lambda a: compared.tanks([(a.args[0], a.args[1]), a.expected, a.got], a.args[2] / 2),
 )
 
-
-def fastest_fish(velocities: Array) -> int:
-    return int(np.linalg.norm(velocities, axis=1).argmax()) if len(velocities) else -1
-
-
 FASTEST_FISH = Exercise(
     id="fastest_fish",
     lesson=LESSON,
     points=3,
-    reference=fastest_fish,
+    reference=reference.fastest_fish,
     kernel=True,
     hints=[
         "numba reports one problem at a time. Read the line that it names, mend that alone, and "
@@ -203,34 +165,25 @@ FASTEST_FISH = Exercise(
         call(rows([0, 0, 0]), about="one fish, at rest"),
         call(rows(), about="no fish"),
     ],
+    generate=lambda dice: call(
+        rows(*dice.some(lambda: dice.vector(2, 0.5), 8)) * dice.of(1, 2**-20)
+    ),
     slips=[
         Slip(
-            "A kernel cannot call a plain Python function. Make the helper a kernel too.",
-            when=lambda a: "Untyped global name" in str(a.error),
-        ),
-        Slip(
-            "numba's `math.hypot` takes only two numbers. Work out the length in another way.",
-            when=lambda a: "hypot" in a.message,
-        ),
-        Slip(
-            "A variable keeps one type for the whole kernel. This one holds text, then a number.",
-            when=lambda a: "unify" in str(a.error),
-        ),
-        Slip(
             "The speed leaves out an axis. It needs all three.",
-            like=lambda v: fastest_fish(v[:, :2]),
+            like=lambda v: reference.fastest_fish(v[:, :2]),
         ),
         Slip(
             "In a tie the first fish wins, so only a strictly greater speed takes the lead.",
-            like=lambda v: len(v) - 1 - fastest_fish(v[::-1]),
+            like=lambda v: len(v) - 1 - reference.fastest_fish(v[::-1]),
         ),
         Slip(
             "A fish at rest is still the fastest if it is alone. Start `top_speed` below 0.",
-            like=lambda v: fastest_fish(v) if v.any() else -1,
+            like=lambda v: reference.fastest_fish(v) if v.any() else -1,
         ),
         Slip(
             "With no fish there is no row 0, and the result is -1.",
-            like=lambda v: max(0, fastest_fish(v)),
+            like=lambda v: max(0, reference.fastest_fish(v)),
         ),
     ],
 )

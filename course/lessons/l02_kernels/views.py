@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from course.lessons.l02_kernels import reference
 from course.validate import Array
 from course.views.controls import choice, steps
 from course.views.flock import FlockView, Step
@@ -49,7 +50,7 @@ def ladder_view(movers: Mapping[str, Step]) -> LiveView:
 
 def bouncing_tank(bounce: Callable[[Array, Array, float], object] | None) -> FlockView:
     """Fish that swim straight on until a wall turns them."""
-    turn = bounce or _bounce
+    turn = bounce or reference.bounce
 
     def step(positions: Array, velocities: Array, dt: float) -> None:
         positions += velocities * dt
@@ -57,9 +58,3 @@ def bouncing_tank(bounce: Callable[[Array, Array, float], object] | None) -> Flo
 
     note = whose("bounce", bounce)
     return FlockView(300, step=step, box_size=_BOX, counts=_COUNTS, note=note)
-
-
-def _bounce(positions: Array, velocities: Array, box_size: float) -> None:
-    outside = np.abs(positions) > box_size / 2
-    velocities[outside] = -np.sign(positions[outside]) * np.abs(velocities[outside])
-    np.clip(positions, -box_size / 2, box_size / 2, out=positions)

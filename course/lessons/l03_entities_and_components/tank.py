@@ -6,6 +6,8 @@ import numpy as np
 
 from course.ecs import Entity, World, component
 from course.ecs.components import Value
+from course.lessons.l03_entities_and_components import reference
+from course.lessons.l03_entities_and_components.reference import Energy, Target
 from course.validate import Array
 from course.views import theme
 from course.views.live import Frame, LiveView
@@ -15,8 +17,6 @@ from course.views.stand_in import whose
 
 __all__ = ["shark_tank"]
 
-Energy = component("Energy", np.int32)
-Target = component("Target", Entity)
 Spot = component("Spot", np.float64, 2)
 
 Feed = Callable[[World, list[Entity]], object]
@@ -28,17 +28,10 @@ SPEED, REACH = 80, 12  # in pixels a second, and pixels
 
 def shark_tank(feed: Feed | None = None) -> LiveView:
     """Sharks that chase fish. `feed(world, sharks)` is called for those that reach their prey."""
-    tank = Tank(feed or _feed)
+    tank = Tank(feed or reference.feed_sharks)
     note = whose("feed_sharks", feed)
     alt = "Sharks chase fish. Each fish is labelled with its id."
     return LiveView(tank.step, lambda: tank.draw(note), reset=tank.reset, rate=30, alt=alt)
-
-
-def _feed(world: World, sharks: list[Entity]) -> None:
-    for shark in filter(world.alive, sharks):
-        if world.alive(prey := world.get(shark, Target)):
-            world.set(shark, Energy(world.get(shark, Energy) + world.get(prey, Energy)))
-            world.destroy(prey)
 
 
 class Tank:

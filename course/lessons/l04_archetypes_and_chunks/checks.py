@@ -1,32 +1,20 @@
-from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
-from course.grading import Attempt, Exercise, Slip, Wrong, call, expect, scenario
-from course.grading.judge.cases import Scenario
+from course.grading import Attempt, Case, Dice, Exercise, Slip, Wrong, call, program
+from course.lessons.l04_archetypes_and_chunks import reference
+from course.lessons.l04_archetypes_and_chunks.reference import Table
 from course.lessons.l04_archetypes_and_chunks.rows import (
     Contents,
     after_moves,
-    fewest_moves,
     removal_picture,
     tables_picture,
 )
-from course.lessons.l04_archetypes_and_chunks.views import (
-    HEADER,
-    column_starts,
-    largest_capacity,
-    packed_map,
-)
-from course.validate import Array
+from course.lessons.l04_archetypes_and_chunks.views import packed_map
 from course.views.picture import Picture
 
 LESSON = "04_archetypes_and_chunks"
-
-
-def rows_per_chunk(sizes: list[int], chunk_bytes: int) -> int:
-    return largest_capacity(sizes, chunk_bytes)
 
 
 def your_chunk(attempt: Attempt) -> Picture:
@@ -39,7 +27,7 @@ ROWS_PER_CHUNK = Exercise(
     id="rows_per_chunk",
     lesson=LESSON,
     points=1,
-    reference=rows_per_chunk,
+    reference=reference.rows_per_chunk,
     hints=[
         "No single division gives the answer, because the padding depends on the number of rows. "
         "But it is easy to test whether a given number fits.",
@@ -59,125 +47,93 @@ ROWS_PER_CHUNK = Exercise(
         call([8, 12, 12], 16384, about="the lesson's fish"),
         call([8, 12, 12, 4, 50], 16384, about="a larger archetype"),
     ],
+    generate=lambda dice: call(
+        dice.some(lambda: dice.of(8, 1, 12, 64, dice.whole(1, 130)), 5, 1), 64 * dice.whole(1, 24)
+    ),
     slips=[
         Slip(
             "The first 64 bytes are the header, and hold no rows.",
-            like=lambda sizes, chunk_bytes: largest_capacity(sizes, chunk_bytes + HEADER),
+            edit={"[HEADER]": "[0]", "1, chunk_bytes)": "1, chunk_bytes + 1)"},
         ),
         Slip(
             "That many would fit with no padding. But each column starts on a multiple of 64.",
-            like=lambda sizes, chunk_bytes: (chunk_bytes - HEADER) // sum(sizes),
+            edit={"-(-size * capacity // LINE) * LINE": "size * capacity"},
         ),
         Slip(
-            "Setting 63 bytes aside for each column is safe, but the real padding is often less. "
-            "Work it out for each number of rows that you try.",
-            like=lambda sizes, chunk_bytes: (chunk_bytes - HEADER - 63 * len(sizes)) // sum(sizes),
+            "Setting 63 bytes aside for each column is safe, but the real padding is often less.",
+            like=lambda sizes, chunk_bytes: (chunk_bytes - 64 - 63 * len(sizes)) // sum(sizes),
         ),
         Slip(
-            "Rows that fill the chunk to its last byte do fit. Compare with `<=`, and see that "
-            "rounding up leaves a multiple of 64 as it is.",
-            when=lambda a: (
-                len(a.args[0]) == 1
-                and a.got in (a.expected - 1, largest_capacity(a.args[0], a.args[1] - 64))
-            ),
+            "Rows that fill the chunk to its last byte do fit. Compare with `<=`.",
+            edit={"rows, chunk_bytes,": "rows, chunk_bytes - 1,"},
+        ),
+        Slip(
+            "Rounding up must leave a multiple of 64 as it is.",
+            edit={"-(-size * capacity // LINE)": "(size * capacity // LINE + 1)"},
         ),
         Slip(
             "That is the first number that does not fit. The answer is the one before it.",
-            like=lambda sizes, chunk_bytes: largest_capacity(sizes, chunk_bytes) + 1,
+            edit={"return bisect": "return 1 + bisect"},
         ),
         Slip(
             "It is each whole column that starts on a multiple of 64, not each value in it.",
-            like=lambda sizes, chunk_bytes: (
-                (chunk_bytes - HEADER) // (column_starts(sizes, 1)[-1] - HEADER)
-            ),
-        ),
-        Slip(
-            "If not even one row fits, the answer is 0.",
-            when=lambda a: a.expected == 0 and (a.got is None or a.got < 0),
+            edit={"size * capacity // LINE)": "size // LINE) * capacity"},
         ),
     ],
     draw=your_chunk,
 )
 
-
-@dataclass
-class Table:
-    columns: dict[str, Array]
-    count: int
-
-
-ARCHETYPES = {"fish": ("Entity", "Position"), "hungry": ("Entity", "Hunger", "Position")}
-ROOM = 5
-LEFTOVER = 99  # In the rows that are not in use.
+ARCHETYPES = {
+    "fish": ("Entity", "Position"),
+    "hungry": ("Entity", "Hunger", "Position"),
+    "ghosts": ("Hunger", "Entity"),
+}
 
 
-def filled(name: str, entities: list[int], newcomer: int | None = None) -> Table:
-    values: dict[str, Array] = {
-        "Entity": np.array(entities, np.int64),
-        "Position": np.array([[e + 10, e + 20] for e in entities], np.float32).reshape(-1, 2),
-        "Hunger": np.array([0 if e == newcomer else e / 2 for e in entities], np.float32),
-    }
-    columns = {}
-    for column in ARCHETYPES[name]:
-        columns[column] = np.full((ROOM, *values[column].shape[1:]), LEFTOVER, values[column].dtype)
-        columns[column][: len(entities)] = values[column]
-    return Table(columns, len(entities))
+def make_tables(**members: list[int]) -> tuple[dict[str, Table], dict[int, tuple[str, int]]]:
+    """Each table has six rows, and those that are not in use hold 99."""
+    tables = {}
+    for name, entities in members.items():
+        ids = np.array(entities + [99] * (6 - len(entities)))
+        small = (ids % 1000).astype(np.float32)
+        values = {"Entity": ids, "Position": np.c_[small + 10, small + 20], "Hunger": small / 2}
+        tables[name] = Table({key: values[key] for key in ARCHETYPES[name]}, len(entities))
+    return tables, {e: (name, row) for name in members for row, e in enumerate(members[name])}
 
 
-def contents(tables: dict[str, Table]) -> Contents:
+def in_use(tables: dict[str, Table]) -> Contents:
     return {
         name: {column: values[: table.count].tolist() for column, values in table.columns.items()}
         for name, table in tables.items()
     }
 
 
-def places(members: dict[str, list[int]]) -> dict[int, tuple[str, int]]:
-    return {e: (name, row) for name, entities in members.items() for row, e in enumerate(entities)}
+def moving(about: str, *moves: tuple[int, str], **members: list[int]) -> Case:
+    given = ", ".join(f"{name}={entities}" for name, entities in members.items())
+    calls = (f"move_to_table(tables, where, {entity}, {target!r})" for entity, target in moves)
+    return program(f"tables, where = make_tables({given})", "in_use(tables)", *calls, about=about)
 
 
-def moving(entity: int, target: str, about: str, **members: list[int]) -> Scenario:
-    source, row = places(members)[entity]
-    after = {name: list(entities) for name, entities in members.items()}
-    if source != target:
-        after[source][row] = after[source][-1]
-        after[source].pop()
-        after[target].append(entity)
-    newcomer = entity if source != target else None
-    swaps = newcomer is not None and row < len(after[source])
-
-    def drive(answer: Any) -> Picture | None:
-        tables = {name: filled(name, entities) for name, entities in members.items()}
-        right = {name: filled(name, entities, newcomer) for name, entities in after.items()}
-        given, expected, where = contents(tables), contents(right), places(members)
-        answer(tables, where, entity, target)
-        for name, table in right.items():
-            expect(tables[name].count, table.count, f"tables[{name!r}].count")
-            expect(set(tables[name].columns), set(table.columns), f"tables[{name!r}].columns")
-        got = contents(tables)
-        picture = tables_picture(given, expected, got)
-        try:
-            for name in (target, source):
-                for column, values in expected[name].items():
-                    expect(got[name][column], values, f"tables[{name!r}].columns[{column!r}]")
-            expect(where, places(after), "where")
-        except Wrong as wrong:
-            wrong.picture = picture
-            raise
-        return picture if swaps else None
-
-    return scenario(f"entity {entity} moves to {target!r}: {about}", drive)
+def any_moves(dice: Dice) -> Case:
+    homes = {
+        e: dice.of(*ARCHETYPES) for e in dice.shuffled([1, *dice.subset([2, 0, 7, 2**60 + 3])])
+    }
+    moves = dice.some(lambda: (dice.of(*homes), dice.of(*ARCHETYPES)), 4, 1)
+    return moving(
+        "", *moves, **{name: [e for e in homes if homes[e] == name] for name in ARCHETYPES}
+    )
 
 
-GAINS = moving(1, "hungry", "it gains a component", fish=[1, 2, 3], hungry=[4])
-LOSES = moving(5, "fish", "it loses a component", fish=[1], hungry=[4, 5, 6, 7])
-LAST = moving(3, "hungry", "it is in the last row", fish=[1, 2, 3], hungry=[4])
-ALONE = moving(1, "hungry", "it leaves one table empty and starts another", fish=[1], hungry=[])
-STAYS = moving(4, "hungry", "it is there already", fish=[1], hungry=[4, 5, 6])
+def draw_tables(attempt: Attempt) -> Picture | None:
+    states = (seen["in_use(tables)"] for seen in (*attempt.expected[-2:], attempt.got[-1]))
+    return tables_picture(*states) if attempt.expected[:-1] == attempt.got[:-1] else None
+
 
 MOVE_TO_TABLE = Exercise(
     id="move_to_table",
     lesson=LESSON,
     points=2,
+    reference=reference.move_to_table,
     off_limits=["course.ecs"],
     hints=[
         "There are three jobs: fill a new row in the target, close the hole in the source, and "
@@ -187,90 +143,69 @@ MOVE_TO_TABLE = Exercise(
         "Return at once if the table is the same. After the swap, note the place of whoever is now "
         "in the old row. Note the mover's own place last, in case the two are the same entity.",
     ],
-    cases=[GAINS, LOSES, LAST, ALONE, STAYS],
+    names={"make_tables": make_tables, "in_use": in_use},
+    watch=["{name: table.count for name, table in tables.items()}", "in_use(tables)", "where"],
+    cases=[
+        moving("the worked example", (1, "hungry"), fish=[1, 2, 3], hungry=[4]),
+        moving("it is in the last row", (3, "hungry"), fish=[1, 2, 3], hungry=[4]),
+        moving("it leaves one table empty and starts another", (1, "hungry"), fish=[1], hungry=[]),
+        moving("it is there already", (4, "hungry"), fish=[1], hungry=[4, 5, 6]),
+        moving("it loses a component", (5, "fish"), fish=[1], hungry=[4, 5, 6, 7]),
+    ],
+    generate=any_moves,
     slips=[
         Slip(
-            "The entity is in that table already, so nothing should change.",
-            when=lambda a: a.case is STAYS,
+            "If the entity is in that table already, nothing should change.",
+            edit={"source == target": "False"},
         ),
         Slip(
             "The two tables have different columns. Copy only those that both have.",
-            when=lambda a: isinstance(a.error, KeyError) and "Hunger" in str(a.error),
+            edit={"if name in old.columns": "if True"},
         ),
         Slip(
-            "One table gains a row and the other loses one. Change both counts.",
-            when=lambda a: ".count`" in a.message,
+            "The source loses a row. Lower its count.",
+            edit={"new.count += 1": "new.count += 1; old.count += 1"},
         ),
+        Slip("The target gains a row. Raise its count.", edit={"new.count += 1": "pass"}),
         Slip(
             "A row that was not in use still holds old data. Write 0 into the new component.",
-            when=lambda a: "['Hunger'][1]` is 99" in a.message and a.case is GAINS,
-        ),
-        Slip(
-            "The last row in use is `count - 1`. The rows after it hold only leftovers.",
-            when=lambda a: "['fish'].columns['Entity'][0]` is 99" in a.message,
-        ),
-        Slip(
-            "The old row was overwritten before it was copied. Fill the new row first.",
-            when=lambda a: "['hungry'].columns['Entity'][1]` is 3" in a.message and a.case is GAINS,
+            edit={"else 0": "else column[new.count]"},
         ),
         Slip(
             "Fill the hole with the source's last row, in every column.",
-            when=lambda a: "['fish'].columns[" in a.message and a.case is GAINS,
+            edit={"column[row] = column[old.count]": "pass"},
         ),
         Slip(
-            "Entity 3 was moved into the hole, so its entry in `where` has to change too.",
-            when=lambda a: "`where[3]" in a.message and a.case is GAINS,
+            "The entity that was moved into the hole has a new place in `where` too.",
+            edit={"last: (source, row), ": ""},
         ),
         Slip(
-            "The mover was the last row, so nobody fills its hole. Was its new place overwritten?",
-            when=lambda a: "`where[" in a.message and a.case in (LAST, ALONE),
+            "If the mover was the last row, nobody fills its hole. Its new place was overwritten.",
+            edit={"new.count)}": "new.count), last: (source, row)}"},
         ),
     ],
+    draw=draw_tables,
 )
 
-MOST_DRAWN = 16
 
+def right_rows_remain(moves: list[tuple[int, int]], count: int, doomed: list[int]) -> None:
+    if not all(isinstance(row, Integral) and 0 <= row < count for move in moves for row in move):
+        raise Wrong(f"Each row should be a whole number from 0 to {count - 1}.")
+    kept = after_moves(count, moves)[: count - len(doomed)]
+    if stayed := set(kept) & set(doomed):
+        row = kept.index(min(stayed))
+        raise Wrong(f"Row {row} ends up with the data of row {kept[row]}, which was to go.")
+    if lost := set(range(count)) - set(doomed) - set(kept):
+        raise Wrong(f"Row {min(lost)} was to survive, but it is not in the rows that remain.")
+    if len(moves) > (fewest := len(reference.plan_row_removal(count, doomed))):
+        raise Wrong(f"The right rows remain. Copies made: {len(moves)}, where {fewest} will do.")
 
-def as_moves(result: Any, count: int) -> list[tuple[int, int]]:
-    try:
-        moves = [(source, destination) for source, destination in result]
-    except (TypeError, ValueError):
-        raise Wrong("Return a list of `(source, destination)` pairs.", got=result) from None
-    for row in (row for move in moves for row in move):
-        if not isinstance(row, Integral) or not 0 <= int(row) < count:
-            raise Wrong(f"Each row should be a whole number from 0 to {count - 1}.", got=moves)
-    return [(int(source), int(destination)) for source, destination in moves]
-
-
-def removing(count: int, doomed: list[int], about: str) -> Scenario:
-    remaining, fewest = count - len(doomed), len(fewest_moves(count, doomed))
-
-    def drive(answer: Any) -> Picture | None:
-        moves = as_moves(answer(count, list(doomed)), count)
-        picture = removal_picture(count, doomed, moves) if count <= MOST_DRAWN else None
-        kept = after_moves(count, moves)[:remaining]
-        problem = ""
-        if stayed := set(kept) & set(doomed):
-            row = kept.index(min(stayed))
-            problem = f"Row {row} ends up with the data of row {kept[row]}, which was to go."
-        elif lost := set(range(count)) - set(doomed) - set(kept):
-            problem = f"Row {min(lost)} was to survive, but it is not in the rows that remain."
-        elif len(moves) > fewest:
-            problem = f"The right rows remain. Copies made: {len(moves)}, where {fewest} will do."
-        if problem:
-            raise Wrong(problem, picture, count=count, doomed=doomed, your_moves=moves)
-        return picture
-
-    return scenario(about, drive)
-
-
-ONE_HOLE = removing(4, [1], "one row")
-SHUFFLED = np.random.default_rng(4).permutation(1000).tolist()
 
 PLAN_ROW_REMOVAL = Exercise(
     id="plan_row_removal",
     lesson=LESSON,
     points=3,
+    reference=reference.plan_row_removal,
     off_limits=["course.ecs"],
     hints=[
         "You know from the start how many rows will remain. Draw a line there. What is on the "
@@ -280,41 +215,36 @@ PLAN_ROW_REMOVAL = Exercise(
         "With `remaining = count - len(doomed)`, list the doomed rows below `remaining`, and the "
         "rows in `range(remaining, count)` that are not doomed. `zip` the two lists.",
     ],
+    normalize=lambda moves: [(source, destination) for source, destination in moves],
+    verify=right_rows_remain,
     cases=[
-        ONE_HOLE,
-        removing(4, [3], "only the last row"),
-        removing(5, [1, 4], "the last row is doomed too"),
-        removing(6, [0, 1], "two holes"),
-        removing(5, [0, 3], "a doomed row just past the new end"),
-        removing(7, [5, 0, 6, 2], "rows in no order"),
-        removing(3, [], "nothing to remove"),
-        removing(3, [1, 0, 2], "every row"),
-        removing(0, [], "an empty table"),
-        removing(12, [9, 1, 4, 11, 6], "five of twelve"),
-        removing(1000, SHUFFLED[:300], "300 of 1,000"),
+        call(4, [1], about="one row"),
+        call(4, [3], about="only the last row"),
+        call(5, [1, 4], about="the last row is doomed too"),
+        call(6, [0, 1], about="two holes"),
+        call(5, [3, 1], about="a doomed row just past the new end"),
+        call(3, [], about="nothing to remove"),
+        call(3, [1, 0, 2], about="every row"),
+        call(0, [], about="an empty table"),
+        call(12, [9, 1, 4, 11, 6], about="five of twelve"),
+        call(1000, Dice().shuffled(range(1000))[:300], about="300 of 1,000"),
     ],
+    generate=lambda dice: call(
+        count := dice.whole(0, 10), dice.shuffled(dice.subset(range(count)))
+    ),
     slips=[
         Slip(
             "Each pair is `(source, destination)`: the survivor's row first, then the hole.",
-            when=lambda a: a.case is ONE_HOLE and "(1, 3)" in dict(a.rows)["Your moves"],
-        ),
-        Slip(
-            "Sliding every later row down keeps the order, but the order does not matter. "
-            "Fill a hole from the end.",
-            when=lambda a: a.case is ONE_HOLE and "will do" in a.message,
+            edit={"survivors, holes,": "holes, survivors,"},
         ),
         Slip(
             "The row at the end may be doomed itself. Fill holes only with survivors.",
-            when=lambda a: a.case is not ONE_HOLE and "was to go" in a.message,
+            edit={" if row not in doomed": ""},
         ),
         Slip(
-            "A doomed row at or past the new end needs no filling: it drops off when the count "
-            "goes down. No survivor should move twice.",
-            when=lambda a: "will do" in a.message,
-        ),
-        Slip(
-            "Was one survivor used for two holes? Each hole needs its own, from past the new end.",
-            when=lambda a: "was to survive" in a.message,
+            "Row `count - len(doomed)` is past the new end, so it is no hole.",
+            edit={"row < remaining": "row <= remaining"},
         ),
     ],
+    draw=lambda a: removal_picture(a.args[0], a.args[1], a.got) if a.args[0] <= 16 else None,
 )

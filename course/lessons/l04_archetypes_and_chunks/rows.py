@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from course.lessons.l04_archetypes_and_chunks import reference
 from course.views import theme
 from course.views.controls import button, slider
 from course.views.panel import Panel
@@ -18,13 +19,6 @@ Contents = Mapping[str, Mapping[str, list[Any]]]  # Each table's columns, as far
 
 ROWS = 16
 MOST_TABLE_ROWS = 6
-
-
-def fewest_moves(count: int, doomed: list[int]) -> list[tuple[int, int]]:
-    remaining = count - len(doomed)
-    holes = sorted(row for row in doomed if row < remaining)
-    survivors = sorted(set(range(remaining, count)) - set(doomed))
-    return list(zip(survivors, holes, strict=True))
 
 
 def after_moves(count: int, moves: Iterable[Sequence[int]]) -> list[int]:
@@ -72,7 +66,9 @@ def removal_panel(plan: Plan | None = None) -> Panel:
 
     def draw() -> str:
         doomed = order[: number.value].tolist()
-        moves = [(int(a), int(b)) for a, b in (plan or fewest_moves)(ROWS, list(doomed))]
+        moves = [
+            (int(a), int(b)) for a, b in (plan or reference.plan_row_removal)(ROWS, list(doomed))
+        ]
         picture = removal_picture(ROWS, doomed, moves)
         return f'{picture.inline()}<div class="course-status">{note}</div>'
 

@@ -1,10 +1,11 @@
 """Lesson 04's map of a chunk: what each of its bytes is for."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 
 from course import validate
 from course.ecs import CHUNK_BYTES
+from course.lessons.l04_archetypes_and_chunks import reference
+from course.lessons.l04_archetypes_and_chunks.reference import HEADER, LINE, column_starts
 from course.views import theme
 from course.views.controls import switch
 from course.views.panel import Panel
@@ -13,24 +14,10 @@ from course.views.stand_in import whose
 
 __all__ = ["byte_map", "capacity_panel"]
 
-LINE = HEADER = 64
 LEFT, WIDTH = 66, 634
 MOST_ROWS = 20
 COLOURS = (theme.SKY, theme.ORANGE, theme.GREEN, theme.PURPLE, theme.YELLOW, theme.BLUE)
 COMPONENTS = {"Position": 12, "Velocity": 12, "Energy": 4, "Team": 1, "Name": 50, "Path": 1000}
-
-
-def column_starts(sizes: Iterable[int], capacity: int) -> list[int]:
-    """Where each column starts, and then the first line that is left over."""
-    starts = [HEADER]
-    for size in sizes:
-        starts.append(starts[-1] + -(-size * capacity // LINE) * LINE)
-    return starts
-
-
-def largest_capacity(sizes: list[int], chunk_bytes: int) -> int:
-    rows = range(1, chunk_bytes)
-    return bisect_right(rows, chunk_bytes, key=lambda n: column_starts(sizes, n)[-1])
 
 
 def byte_map(
@@ -99,7 +86,7 @@ def capacity_panel(rows_per_chunk: Callable[[list[int], int], int] | None = None
         sizes = {"Entity": 8} | {
             name: COMPONENTS[name] for name in switches if switches[name].value
         }
-        capacity = (rows_per_chunk or largest_capacity)(list(sizes.values()), CHUNK_BYTES)
+        capacity = (rows_per_chunk or reference.rows_per_chunk)(list(sizes.values()), CHUNK_BYTES)
         picture = packed_map(sizes, int(capacity), CHUNK_BYTES)
         return f'{picture.inline()}<div class="course-status">{note}</div>'
 

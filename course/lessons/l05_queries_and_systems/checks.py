@@ -1,38 +1,26 @@
-from collections.abc import Callable, Iterable
-from functools import partial
-from itertools import groupby
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from course.ecs import Maybe, World, Write, component, tag
-from course.grading import Attempt, Exercise, Slip, Wrong, call, expect_error, lines_run, scenario
-from course.grading.judge.cases import Answer, Case
-from course.views import theme
-from course.views.picture import Picture, Svg
+from course.ecs import Disabled, Prefab, World, tag
+from course.grading import Case, Dice, Exercise, Slip, call, no_loop, program
+from course.lessons.l05_queries_and_systems import pictures, reference
+from course.lessons.l05_queries_and_systems.reference import Mass, Velocity
 
 LESSON = "05_queries_and_systems"
-Names = set[str]
-Runs = list[tuple[int, int]]
-Waits = dict[str, list[str]]
+P, V, H, W, D = NAMES = "Position", "Velocity", "Heavy", "Wet", "Disabled"
 
 
-def matching_tables(archetypes: list[Names], required: Names, without: Names) -> list[int]:
-    excluded = without | ({"Disabled"} - required)
-    return where(archetypes, lambda has: required <= has and not excluded & has)
+def any_query(dice: Dice) -> Case:
+    tables = dice.some(lambda: set(dice.subset(NAMES, 0.6)), 6)
+    return call(tables, set(dice.subset(NAMES, 0.25)), set(dice.subset(NAMES, 0.2)))
 
-
-def where(archetypes: list[Names], test: Callable[[Names], object]) -> list[int]:
-    return [position for position, archetype in enumerate(archetypes) if test(archetype)]
-
-
-P, V, H, W, D = "Position", "Velocity", "Heavy", "Wet", "Disabled"
 
 MATCHING_TABLES = Exercise(
     id="matching_tables",
     lesson=LESSON,
     points=1,
-    reference=matching_tables,
+    reference=reference.matching_tables,
     off_limits=["course.ecs"],
     hints=[
         "Go through `enumerate(archetypes)`, and keep the positions that pass every test.",
@@ -51,96 +39,75 @@ MATCHING_TABLES = Exercise(
         call([{P, D, H}, {D}], {D}, {H}, about="Disabled, with an exclusion"),
         call([set(), {P}, {D}, {P}], set(), set(), about="a query that requires nothing"),
         call([], {P}, set(), about="no tables"),
+        call([{P}], {P}, {P}, about="a name that is both required and excluded"),
     ],
+    generate=any_query,
     slips=[
         Slip(
-            "A table may have more components than are required. Test with `<=`, not `==`.",
-            like=lambda tables, required, _: where(tables, lambda has: has == required),
+            "A table may have more than is required. Test with `<=`.",
+            edit={"required <= has": "required == has"},
         ),
         Slip(
-            "A table with exactly the required components matches too. Test with `<=`, not `<`.",
-            like=lambda tables, required, _: where(tables, lambda has: required < has),
+            "A table with exactly the required components matches too. Test with `<=`.",
+            edit={"required <= has": "required < has"},
         ),
         Slip(
-            "A table needs all of the required components, not just one of them.",
-            like=lambda tables, required, _: where(tables, lambda has: has & required),
+            "A table needs all of the required components, not just one.",
+            edit={"required <= has": "required & has"},
         ),
         Slip(
             "A table that has anything in `without` does not match.",
-            like=lambda tables, required, _: matching_tables(tables, required, set()),
+            edit={"not without & has": "True"},
         ),
         Slip(
             "One excluded component is enough to rule a table out. It need not have them all.",
-            like=lambda tables, required, without: where(
-                tables, lambda has: required <= has and not (without and without <= has)
-            ),
+            edit={"not without & has": "not (without and without <= has)"},
         ),
         Slip(
-            "A table with `Disabled` is left out, even though `without` does not name it.",
-            like=lambda tables, required, without: where(
-                tables, lambda has: required <= has and not without & has
-            ),
+            "A table with `Disabled` is left out, even if `without` does not name it.",
+            edit={"not hidden & has": "True"},
         ),
         Slip(
             "A query that requires `Disabled` does get the disabled tables.",
-            like=lambda tables, required, without: matching_tables(tables, required, without | {D}),
-        ),
-        Slip(
-            "`add` and `|=` change the caller's set. `without | {...}` makes a new one.",
-            when=lambda a: "changed `without`" in a.message,
+            edit={" - required": ""},
         ),
     ],
 )
 
-Velocity = component("Velocity", np.float32, 3)
-Mass = component("Mass", np.float32)
-Sheltered = tag("Sheltered")
-Leaf = tag("Leaf")
-WIND = 2.0
+
+def in_the_wind(about: str, *parts: str, steps: Sequence[float] = (0.5,)) -> Case:
+    spawns = (f"{name} = world.spawn({each})" for name, each in zip("abcdef", parts, strict=False))
+    return program(
+        "world = World()", *spawns, *(f"apply_wind(world, {dt})" for dt in steps), about=about
+    )
 
 
-def in_the_wind(about: str, *extras: tuple[Any, ...], dt: float = 0.5) -> Case:
-    """One entity for each of `extras`, with a velocity and those components."""
-
-    def drive(answer: Answer) -> None:
-        world = World()
-        world.spawn(Mass(1))  # It has no velocity to change.
-        entities = [world.spawn(Velocity([1, 5, 0]), *extra) for extra in extras]
-        masses = [world.components(entity).get(Mass, 1) for entity in entities]
-        answer(world, dt)
-        for entity, extra, mass in zip(entities, extras, masses, strict=True):
-            expected = np.array([1 + (Sheltered not in extra) * WIND * dt / mass, 5, 0])
-            got = world.get(entity, Velocity)
-            if not np.allclose(got, expected, atol=1e-5):
-                has = ", ".join(map(str, ("Velocity([1, 5, 0])", *extra)))
-                message = f"After a step of {dt}, the entity with `{has}` has the wrong velocity"
-                raise Wrong(f"{message}: {got.round(4).tolist()}.", expected=expected, got=got)
-
-    return scenario(about, drive)
-
-
-def a_crowd_in_the_wind(answer: Answer) -> None:
-    world = World()
-    for number in range(400):
-        world.spawn(Velocity, *([Mass(number)] if number % 2 else []))
-    if (lines := lines_run(answer, world, 0.5)) > 100:
-        raise Wrong(
-            f"It ran {lines:,} lines of Python for 400 entities in two tables. "
-            "Change a whole column at once, as in `velocity[:, 0] += ...`."
+def any_wind(dice: Dice) -> Case:
+    def parts() -> str:
+        body = dice.subset(
+            [f"Velocity({dice.vector(2)})", f"Mass({dice.of(4, 0.5, 1e-3, 300)})"], 0.7
         )
+        return ", ".join(body + dice.subset(["Sheltered", "Leaf", "Disabled", "Prefab"], 0.15))
+
+    return in_the_wind(
+        "", *dice.some(parts, 6), steps=dice.some(lambda: dice.of(0.5, 0.1, 0, 3), 3, 1)
+    )
 
 
-def blow(
-    world: World, dt: float, *terms: Any, without: Iterable[Any] = (), power: int = -1
-) -> None:
-    for velocity, mass in world.query(Write(Velocity), *terms, without=without):
-        velocity[:, 0] += WIND * dt * (1 if mass is None else mass**power)
+def crowd() -> tuple[World, float]:
+    world = World()
+    world.spawn_batch(500, Velocity)
+    world.spawn_batch(500, Velocity, Mass(np.arange(1, 501)))
+    return world, 0.5
 
+
+DROP = "Velocity([1, 5, 0])"
 
 APPLY_WIND = Exercise(
     id="apply_wind",
     lesson=LESSON,
     points=2,
+    reference=reference.apply_wind,
     hints=[
         "One query can do it all. Look at the lesson's table of what you can ask a query for.",
         "You need to write `Velocity`, to read `Mass` where there is one, and to leave out "
@@ -148,97 +115,60 @@ APPLY_WIND = Exercise(
         "Loop over `world.query(Write(Velocity), Maybe(Mass), without=[Sheltered])`. In the loop, "
         "`mass` is a column or `None`: test with `mass is None`, and use 1 in its place.",
     ],
+    names={"Leaf": tag("Leaf"), "Disabled": Disabled, "Prefab": Prefab},
+    watch=["world"],
     cases=[
-        in_the_wind("an entity with no Mass", ()),
-        in_the_wind("an entity with a Mass", (Mass(4),)),
-        in_the_wind("a sheltered entity", (Sheltered,)),
-        in_the_wind("two masses in one table", (Mass(4),), (Mass(0.5),)),
-        in_the_wind(
-            "five tables, and another dt",
-            *[(), (Mass(2),), (Mass(2), Sheltered), (Leaf,), (Leaf, Mass(8))],
-            dt=0.1,
-        ),
-        in_the_wind("nothing that has a velocity"),
-        scenario("a crowd", a_crowd_in_the_wind),
+        in_the_wind("an entity with no Mass", DROP),
+        in_the_wind("an entity with a Mass", f"{DROP}, Mass(4)"),
+        in_the_wind("a sheltered entity", f"{DROP}, Sheltered"),
+        in_the_wind("two masses in one table", f"{DROP}, Mass(4)", f"{DROP}, Mass(0.5)"),
+        in_the_wind("two tables, and another dt", DROP, f"{DROP}, Leaf", steps=[0.1]),
+        in_the_wind("nothing that has a velocity", "Mass(1)"),
+        no_loop("1,000 entities", crowd, "Change a whole column at once: `velocity[:, 0] += ...`."),
     ],
+    generate=any_wind,
+    rounds=60,
     slips=[
         Slip(
-            "A query's columns are read-only. Ask for `Write(Velocity)`.",
-            when=lambda a: "read-only" in str(a.error),
-        ),
-        Slip(
             "`Maybe` gives a column or `None`. Tell them apart with `mass is None`.",
-            when=lambda a: "NoneType" in str(a.error) or "truth value" in str(a.error),
+            edit={"(1 if mass is None else mass)": "mass"},
         ),
         Slip(
-            "Nothing changed. A query for `Mass` skips the entities that have none, so ask for "
-            "`Maybe(Mass)`. And write into the column, with `velocity[:, 0] += ...`.",
-            like=lambda world, dt: blow(world, dt, Mass),
+            "A column is neither true nor false. Test it with `mass is None`.",
+            edit={"mass is None": "not mass"},
         ),
         Slip(
-            "The mass is left out. Divide the push by it.",
-            like=lambda world, dt: blow(world, dt, Maybe(Mass), power=0),
+            "A query for `Mass` skips the entities that have none. Ask for `Maybe(Mass)`.",
+            edit={"Maybe(Mass)": "Mass"},
         ),
+        Slip(
+            "Nothing changed. Write into the column, with `velocity[:, 0] += ...`.",
+            edit={"velocity[:, 0] +=": "_ ="},
+        ),
+        Slip("The mass is left out. Divide the push by it.", edit={"else mass": "else 1"}),
         Slip(
             "The heavier it is, the less it is pushed. Divide by the mass.",
-            like=lambda world, dt: blow(world, dt, Maybe(Mass), power=1),
+            edit={"dt / (": "dt * ("},
         ),
         Slip(
             "Leave the sheltered tables out of the query, with `without=`.",
-            like=lambda world, dt: blow(world, dt, Maybe(Mass)),
-        ),
-        Slip(
-            "The wind blows along x alone. That is `velocity[:, 0]`: every row, and axis 0.",
-            when=lambda a: "[2.0, 6.0, 1.0]" in a.message,
+            edit={"[Sheltered]": "[]"},
         ),
     ],
 )
 
 
-def changed_runs(versions: list[int], since: int, capacity: int, count: int) -> Runs:
-    runs, start = [], 0
-    for changed, chunks in groupby(version > since for version in versions):
-        stop = min(start + capacity * len(list(chunks)), count)
-        if changed:
-            runs.append((start, stop))
-        start = stop
-    return runs
-
-
-def a_run_a_chunk(versions: list[int], since: int, capacity: int, count: int) -> Runs:
-    starts = [chunk * capacity for chunk, version in enumerate(versions) if version > since]
-    return [(start, min(start + capacity, count)) for start in starts]
-
-
-def draw_runs(attempt: Attempt) -> Picture | None:
-    versions, since, capacity, count = attempt.args
-    if not versions:
-        return None
-    svg, left, scale = Svg(height=176), 100, 590 / (capacity * len(versions))
-    for y, label in ((40, "versions"), (86, "expected"), (120, "yours")):
-        svg.text(16, y, label, bold=True)
-    for chunk, version in enumerate(versions):
-        x, rows = left + chunk * capacity * scale, min(capacity, count - chunk * capacity)
-        svg.rect(x + 1, 20, rows * scale - 2, 40, theme.BLUE if version > since else theme.SLATE)
-        svg.rect(x + 1, 20, capacity * scale - 2, 40, "none", stroke=theme.MUTED)
-        svg.text(x + capacity * scale / 2, 40, version, size=16, anchor="middle", bold=True)
-    for y, runs in ((74, attempt.expected), (108, attempt.got)):
-        for start, stop in list(runs)[:20]:
-            color = theme.SKY if (start, stop) in attempt.expected else theme.ORANGE
-            svg.rect(left + start * scale + 1, y, max(2, (stop - start) * scale - 2), 24, color)
-            if (stop - start) * scale > 56:
-                middle = left + (start + stop) / 2 * scale
-                svg.text(middle, y + 12, f"{start}:{stop}", theme.NAVY, size=12, anchor="middle")
-    note = f"Each box is a chunk of {capacity} rows. The blue ones have changed since {since}."
-    svg.text(360, 156, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The chunks, with the expected runs and yours. {note}")
+def any_table(dice: Dice) -> Case:
+    versions, capacity = dice.some(lambda: dice.whole(0, 4), 8), dice.of(100, 1, 7)
+    count = capacity * len(versions) - dice.of(0, capacity - 1, capacity // 2) * bool(versions)
+    return call(versions, dice.whole(0, 3), capacity, count)
 
 
 CHANGED_RUNS = Exercise(
     id="changed_runs",
     lesson=LESSON,
     points=2,
-    reference=changed_runs,
+    reference=reference.changed_runs,
     off_limits=["course.ecs"],
     hints=[
         "Start with one run for each changed chunk. Where does chunk number `c` start and stop?",
@@ -259,77 +189,53 @@ CHANGED_RUNS = Exercise(
         call([1, 1, 1], 0, 819, 2000, about="a reader that has never run"),
         call([9, 3, 8, 6, 7, 5, 2, 6], 5, 64, 490, about="three runs"),
     ],
+    generate=any_table,
     slips=[
         Slip(
             "Those are chunk numbers. Multiply by `capacity` to get rows.",
-            like=lambda versions, since, *_: changed_runs(versions, since, 1, len(versions)),
+            edit={"capacity * len": "len"},
         ),
         Slip(
             "As in a slice, `stop` is the row after the last one.",
-            like=lambda *args: [(start, stop - 1) for start, stop in changed_runs(*args)],
+            edit={"(start, stop)": "(start, stop - 1)"},
         ),
         Slip(
             "The reader has already seen a version that equals `since`. Compare with `>`.",
-            like=lambda versions, since, *sizes: changed_runs(versions, since - 1, *sizes),
+            edit={"> since": ">= since"},
         ),
-        Slip("Changed chunks that are neighbours make one run. Join them.", like=a_run_a_chunk),
+        Slip(
+            "Changed chunks that are neighbours make one run. Join them.",
+            edit={"itertools.groupby(version > since": "((version > since, [version])"},
+        ),
         Slip(
             "A run that is still open when the chunks end is lost. Add it after the loop.",
-            like=lambda *args: [run for run in changed_runs(*args) if run[1] < args[3]],
+            edit={"if changed": "if changed and stop < count"},
         ),
         Slip(
-            "The last chunk is not full. No run may go past `count`.",
-            like=lambda v, since, capacity, _: changed_runs(v, since, capacity, capacity * len(v)),
+            "The last chunk may not be full. No run may go past `count`.",
+            edit={")), count)": ")), math.inf)", "import itertools": "import itertools, math"},
         ),
     ],
-    draw=draw_runs,
+    draw=pictures.draw_runs,
 )
 
 
-def order_systems(after: Waits, at_a_time: int | None = 1, pick: Callable[..., Any] = list) -> Any:
-    order: list[str] = []
-    while waiting := [name for name in after if name not in order]:
-        ready = pick(name for name in waiting if not set(after[name]) & set(waiting))
-        if not ready:
-            raise ValueError(f"None of {waiting} can go first.")
-        order += ready[:at_a_time]
-    return order
+def any_systems(dice: Dice) -> Case:
+    """Each waits for some of those before it in a hidden order, and now and then for any at all."""
+    hidden = dice.shuffled(dice.subset(["fly", "fall", "draw", "splash", "age", "f"], 0.8))
+    waits = {
+        name: dice.subset(["gone", *hidden[:n]], 0.3) + dice.subset(hidden, 0.02)
+        for n, name in enumerate(hidden)
+    }
+    return call({name: waits[name] for name in dice.shuffled(hidden)})
 
-
-def in_sweeps(after: Waits) -> list[str]:
-    order: list[str] = []
-    for name in list(after) * len(after):
-        if name not in order and set(after[name]) & set(after) <= set(order):
-            order.append(name)
-    return order
-
-
-def a_circle(about: str, after: Waits) -> Case:
-    def drive(answer: Answer) -> None:
-        with expect_error(ValueError, f"`order_systems({after})`"):
-            answer({name: list(others) for name, others in after.items()})
-
-    return scenario(about, drive)
-
-
-def breaks_a_wait(attempt: Attempt) -> bool:
-    (after,), got = attempt.args, list(attempt.got)
-    pairs = [(other, name) for name in after for other in after[name] if other in after]
-    return any(got.index(first) > got.index(second) for first, second in pairs)
-
-
-TAKE_ONE = (
-    "Placing one system can free another that was added earlier. "
-    "After each one, look again from the first."
-)
 
 ORDER_SYSTEMS = Exercise(
     id="order_systems",
     lesson=LESSON,
     points=3,
-    reference=order_systems,
+    reference=reference.order_systems,
     off_limits=["course.ecs", "graphlib"],
-    steps=50_000,
     hints=[
         "Keep a list of the systems that are still waiting, and move one at a time to the result.",
         "A system is ready if none of the names in `after[name]` is still waiting. That also "
@@ -337,6 +243,7 @@ ORDER_SYSTEMS = Exercise(
         "`while waiting:` make a list of the ready ones, in the order of `waiting`. If it is "
         "empty, raise `ValueError`. Otherwise append its first, and remove that from `waiting`.",
     ],
+    steps=50_000,
     cases=[
         call({"splash": ["fly"], "fly": []}, about="one system waits for another"),
         call({"fly": [], "draw": [], "fall": []}, about="nobody waits"),
@@ -352,30 +259,29 @@ ORDER_SYSTEMS = Exercise(
             {"e": ["c", "b"], "c": ["a"], "f": [], "b": ["a", "x"], "a": [], "d": ["f", "a"]},
             about="six systems",
         ),
-        a_circle("two systems wait for each other", {"hen": ["egg"], "egg": ["hen"]}),
-        a_circle("a system waits for itself", {"fly": ["fly"]}),
-        a_circle("a circle among others", {"a": [], "b": ["a", "d"], "c": ["b"], "d": ["c"]}),
+        call({"hen": ["egg"], "egg": ["hen"]}, about="two systems wait for each other"),
+        call({"fly": ["fly"]}, about="a system waits for itself"),
+        call({"a": [], "b": ["a", "d"], "c": ["b"], "d": ["c"]}, about="a circle among others"),
+        call({"fly": ["fall", "fall"], "fall": []}, about="one name twice"),
     ],
+    generate=any_systems,
     slips=[
-        Slip("A system runs after all those in its list, never before one.", when=breaks_a_wait),
         Slip(
             "Of the ready systems, take the one that was added first, not the first by name.",
-            like=partial(order_systems, pick=sorted),
-        ),
-        Slip(TAKE_ONE, like=partial(order_systems, at_a_time=None)),
-        Slip(TAKE_ONE, when=lambda a: a.got == in_sweeps(*a.args) != a.expected),
-        Slip(
-            "This order would work, but it is not the one asked for. At each step, take the first "
-            "system that is ready: do not pull forward those that a system waits for.",
-            when=lambda a: sorted(a.got) == sorted(a.expected) and list(a.got) != a.expected,
+            edit={"ready[:1]": "[min(ready)]"},
         ),
         Slip(
-            "`fall` is not a key of `after`, so it will never run. Do not wait for it.",
-            when=lambda a: "not here" in a.case.description and a.got != a.expected,
+            "Placing one system can free another that was added earlier. After each one, look "
+            "again from the first.",
+            edit={"ready[:1]": "ready"},
+        ),
+        Slip(
+            "A name that is not a key of `after` will never run. Do not wait for it.",
+            edit={"& set(waiting)": "- set(order)"},
         ),
         Slip(
             "If systems are left and none of them is ready, raise `ValueError`.",
-            when=lambda a: not a.args,
+            edit={"if not ready:": "if not ready:\n            break"},
         ),
     ],
 )

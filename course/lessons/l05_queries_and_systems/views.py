@@ -4,21 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from course.ecs import Maybe, World, Write, component, system, tag
+from course.ecs import World, Write, system
+from course.lessons.l05_queries_and_systems import reference
+from course.lessons.l05_queries_and_systems.reference import Mass, Sheltered
 from course.views.fountain import FountainView, Life, Position, Velocity, fly, jet
 from course.views.stand_in import whose
 
 __all__ = ["windy_fountain"]
 
-Mass = component("Mass", np.float32)
-Sheltered = tag("Sheltered")
 
 _LIFE = 2.2  # seconds
 
 
 def windy_fountain(apply_wind: Callable[[World, float], object] | None) -> FountainView:
     """Light, heavy and sheltered drops in one jet, which only the wind tells apart."""
-    blow = apply_wind or _apply_wind
+    blow = apply_wind or reference.apply_wind
 
     def make() -> World:
         world, rng = World(), np.random.default_rng(5)
@@ -43,8 +43,3 @@ def windy_fountain(apply_wind: Callable[[World, float], object] | None) -> Fount
         return world
 
     return FountainView(make, note=whose("apply_wind", apply_wind))
-
-
-def _apply_wind(world: World, dt: float) -> None:
-    for velocity, mass in world.query(Write(Velocity), Maybe(Mass), without=[Sheltered]):
-        velocity[:, 0] += 2 * dt / (1 if mass is None else mass)

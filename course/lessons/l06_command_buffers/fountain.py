@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from course.ecs import Commands, Entity, World, Write, system
+from course.ecs import Commands, World, system
+from course.lessons.l06_command_buffers import reference
 from course.views.fountain import FountainView, Life, Position, Velocity, fly, jet
 from course.views.stand_in import whose
 
@@ -17,7 +18,7 @@ def spark_fountain(
     record_expired: Callable[[World, Commands, float], object] | None,
 ) -> FountainView:
     """New sparks every frame, which pile up on the floor unless something destroys them."""
-    record = record_expired or _record_expired
+    record = record_expired or reference.record_expired
 
     def make() -> World:
         world, rng = World(), np.random.default_rng(6)
@@ -38,9 +39,3 @@ def spark_fountain(
         return world
 
     return FountainView(make, note=whose("record_expired", record_expired))
-
-
-def _record_expired(world: World, commands: Commands, dt: float) -> None:
-    for entities, life in world.query(Entity, Write(Life)):
-        life -= dt
-        commands.destroy(entities[life <= 0])

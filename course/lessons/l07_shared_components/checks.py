@@ -1,102 +1,81 @@
-import random
-from collections.abc import Hashable, Iterable
-from functools import partial
+import itertools
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
-from course.ecs import pinned_value, shared
-from course.ecs.sharing import SharedValues
-from course.grading import Attempt, Exercise, Slip, Wrong, call, expect, scenario
-from course.grading.judge.cases import Answer, Call, Case
-from course.validate import Array
-from course.views import theme
-from course.views.picture import Picture, Svg
+from course.ecs import pinned_value
+from course.grading import (
+    Case,
+    Dice,
+    Exercise,
+    Slip,
+    Wasteful,
+    call,
+    lines_run,
+    program,
+    scenario,
+)
+from course.lessons.l07_shared_components import pictures, reference
 
 LESSON = "07_shared_components"
-Anything = shared("Anything", default=())  # No case acquires the default.
-Step = tuple[str, Any]
-Dense = tuple[Array, Array, int]
 
 
-def take(*values: Hashable) -> list[Step]:
-    return [("acquire", value) for value in values]
+def stored(about: str, *calls: str) -> Case:
+    return program("store = SharedStore()", *(f"store.{each}" for each in calls), about=about)
 
 
-def drop(*indices: int) -> list[Step]:
-    return [("release", index) for index in indices]
+def take(*values: Hashable) -> list[str]:
+    return [f"acquire({value!r})" for value in values]
 
 
-def follow(answer: Answer, steps: Iterable[Step]) -> None:
-    """Make the same calls on the learner's store and on the package's."""
-    answer().acquire("in another store")
-    store, right, calls = answer(), SharedValues(), []
-    for verb, argument in steps:
-        calls.append(f"{verb}({argument!r})")
-        got = getattr(store, verb)(argument)
-        try:
-            if verb == "acquire":
-                expect(got, right.acquire(Anything, argument, 1), calls[-1])
-            else:
-                right.release(argument, 1)
-            live = {index: value for index, (_, value) in right.entries.items()}
-            expect(getattr(store, "values", None), live, "values")
-        except Wrong as wrong:
-            wrong.rows.insert(0, ("Calls", ", ".join(["..."] * (len(calls) > 12) + calls[-12:])))
-            raise
+def drop(*indices: int) -> list[str]:
+    return [f"release({index})" for index in indices]
 
 
-def stored(about: str, *steps: list[Step]) -> Case:
-    return scenario(about, partial(follow, steps=[step for part in steps for step in part]))
+def any_calls(dice: Dice) -> Case:
+    store, held = reference.SharedStore(), list[int]()
+
+    def step() -> str:
+        if held and dice.chance():
+            store.release(index := held.pop(dice.whole(0, len(held) - 1)))
+            return f"release({index})"
+        value: Hashable = dice.of("cod", "eel", 0, None, "", 2, (1, 2.5), -1, -2)
+        held.append(store.acquire(value))
+        return f"acquire({value!r})"
+
+    return stored("", *dice.some(step, 24))
 
 
-def at_random(count: int) -> list[Step]:
-    rng, store = random.Random(7), SharedValues()
-    steps: list[Step] = []
-    held: list[int] = []
-    for _ in range(count):
-        if held and rng.random() < 0.5:
-            steps += drop(held.pop(rng.randrange(len(held))))
-            store.release(steps[-1][1], 1)
-        else:
-            steps += take(rng.choice("abcdefgh"))
-            held.append(store.acquire(Anything, steps[-1][1], 1))
-    return steps
-
-
-def nothing_is_searched(answer: Answer) -> None:
+def nothing_is_searched(answer: Any) -> None:
     comparisons = 0
 
-    class Counted:
-        def __init__(self, number: int) -> None:
-            self.number = number
-
-        def __hash__(self) -> int:
-            return self.number
+    class Counted(int):
+        __hash__ = int.__hash__
 
         def __eq__(self, other: object) -> bool:
             nonlocal comparisons
             comparisons += 1
-            return isinstance(other, Counted) and other.number == self.number
+            return int(self) == other
 
     store = answer()
-    for number in [*range(200), *range(200)]:
-        store.acquire(Counted(number))
-    if comparisons > 4000:
-        raise Wrong(
-            f"400 calls of `acquire` compared values {comparisons:,} times. "
+    lines = lines_run(
+        lambda: [
+            store.release(i) for i in [store.acquire(Counted(n % 200)) for n in range(400)][::-1]
+        ]
+    )
+    if comparisons > 4000 or lines > 20_000:
+        raise Wasteful(
+            f"800 calls compared values {comparisons:,} times, and ran {lines:,} lines. "
             "Keep a second dict, from value to index, which finds one without a search."
         )
-
-
-def during(attempt: Attempt, about: str) -> bool:
-    return about in attempt.case.description and attempt.error is None
 
 
 SHARED_STORE = Exercise(
     id="SharedStore",
     lesson=LESSON,
     points=2,
+    reference=reference.SharedStore,
     off_limits=["course.ecs"],
     hints=[
         "Besides `values`, you need to know three things: each value's index, each index's number "
@@ -107,95 +86,51 @@ SHARED_STORE = Exercise(
         "Then add 1 in either case. In `release`, take 1 away, and at 0 delete the entry from all "
         "three dicts and append the index to the free list.",
     ],
+    watch=["store.values"],
     cases=[
-        stored("two values", take("cod", "eel")),
-        stored("an equal value", take("cod", "cod")),
-        stored("the only holder lets go", take("cod"), drop(1)),
-        stored("one of two holders lets go", take("cod", "cod"), drop(1)),
-        stored("the worked example", take("cod", "cod"), drop(1, 1), take("eel")),
-        stored("a gap is filled", take("cod", "eel"), drop(1), take("ray", "dab")),
-        stored("a value comes back", take("cod"), drop(1), take("eel", "cod")),
-        stored("several free indices", take(*"abcd"), drop(1, 3, 2), take(*"efgh")),
-        stored("values that count as false", take(0, "", None, 0, None), drop(1, 2, 3)),
-        stored("200 calls at random", at_random(200)),
+        stored("two values", *take("cod", "eel")),
+        stored("an equal value", *take("cod", "cod")),
+        stored("the worked example", *take("cod", "cod"), *drop(1, 1), *take("eel")),
+        stored("a gap is filled", *take("cod", "eel"), *drop(1), *take("ray", "dab")),
+        stored("a value comes back", *take("cod"), *drop(1), *take("eel", "cod")),
+        stored("several free indices", *take(*"abcd"), *drop(1, 3, 2), *take(*"efgh")),
+        stored("values that count as false", *take(0, "", None, 0), *drop(2), *take("cod", "")),
         scenario("200 values", nothing_is_searched),
     ],
+    generate=any_calls,
     slips=[
+        Slip("Indices count from 1.", edit={"len(self.values) + 1": "len(self.values)"}),
         Slip(
-            "Indices count from 1. Make the dicts in `__init__`, so that each store has its own.",
-            when=lambda a: during(a, "two values") and "`acquire('cod')` is" in a.message,
+            "Another holder may still need it. Count every `acquire`, and drop a value only at 0.",
+            edit={"self.references[index] == 0": "True"},
         ),
         Slip(
-            "A value that is live already keeps its index. Look for it before you make a new one.",
-            when=lambda a: during(a, "an equal value"),
+            "Take the index that was freed last, not the first.",
+            edit={"freed.pop()": "freed.pop(0)"},
+        ),
+        Slip(
+            "Take the index that was freed last, not the lowest.",
+            edit={"append(index)": "append(index); self.freed.sort(reverse=True)"},
         ),
         Slip(
             "When the last reference goes, take the value out of `values`.",
-            when=lambda a: during(a, "the only holder"),
-        ),
-        Slip(
-            "The other holder still needs it. Count every `acquire`, and drop the value only at 0.",
-            when=lambda a: during(a, "one of two"),
-        ),
-        Slip(
-            "Use a freed index before you make a new one.",
-            when=lambda a: (
-                (during(a, "worked example") or during(a, "a gap")) and "`acquire" in a.message
-            ),
-        ),
-        Slip(
-            "A dropped value still has its old index somewhere. Delete it from every dict.",
-            when=lambda a: during(a, "comes back"),
-        ),
-        Slip(
-            "Take the index that was freed last, not the first or the lowest.",
-            when=lambda a: during(a, "several free"),
+            edit={"values.pop(index)": "values[index]", "len(self.values)": "len(self.indices)"},
         ),
     ],
 )
 
 
-def dense_lookup(pinned: dict[int, float]) -> Dense:
-    return from_offset(pinned, min(pinned, default=0))
-
-
-def from_offset(pinned: dict[int, float], offset: int) -> Dense:
-    indices = range(offset, max(pinned, default=-1) + 1)
-    values = np.array([pinned.get(index, 0) for index in indices], np.float32)
-    return values, np.array([index in pinned for index in indices], np.bool_), offset
-
-
-def zero_is_unknown(pinned: dict[int, float]) -> Dense:
-    values, _, offset = dense_lookup(pinned)
-    return values, values != 0, offset
-
-
-def draw_dense(attempt: Attempt) -> Picture | None:
-    rows = ((30, "expected", attempt.expected), (100, "yours", attempt.got))
-    if not 0 < len(attempt.expected[0]) <= 10:
-        return None
-    svg = Svg(height=180)
-    for y, label, (values, known, offset) in rows:
-        svg.text(16, y + 18, label, bold=True)
-        for place, (value, real) in enumerate(zip(values[:10], known[:10], strict=True)):
-            x, color = 100 + 60 * place, theme.NAVY if real else theme.MUTED
-            svg.text(
-                x + 28, y - 11, f"index {offset + place}", theme.MUTED, size=11, anchor="middle"
-            )
-            svg.rect(x, y, 56, 36, theme.SKY if real else "none", stroke=theme.GRID)
-            svg.text(x + 28, y + 18, f"{value:g}", color, anchor="middle", mono=True)
-    note = "Each box is a place in the array. The filled ones are known."
-    svg.text(360, 160, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The expected array and yours. {note}")
+def any_pinned(dice: Dice) -> dict[int, float]:
+    low = dice.of(0, 2, 1000)
+    return dict(dice.some(lambda: (low + dice.whole(0, 6), dice.of(2.0, 0.0, 0.1, -3.0)), 4))
 
 
 DENSE_LOOKUP = Exercise(
     id="dense_lookup",
     lesson=LESSON,
     points=2,
-    reference=dense_lookup,
+    reference=reference.dense_lookup,
     off_limits=["course.ecs"],
-    dtypes=True,
     hints=[
         "`min(pinned)` and `max(pinned)` are the lowest and the highest index. How many places "
         "does it take to hold both?",
@@ -204,6 +139,7 @@ DENSE_LOOKUP = Exercise(
         "For each `index, speed` in `pinned.items()`, set `values[index - offset] = speed` and "
         "`known[index - offset] = True`.",
     ],
+    dtypes=True,
     cases=[
         call({3: 9.0}, about="one speed"),
         call({1: 2.0, 2: 9.0}, about="two neighbours"),
@@ -214,70 +150,50 @@ DENSE_LOOKUP = Exercise(
         call({0: 1.5, 1: -2.0}, about="the default is pinned"),
         call({1007: 3.0, 1000: 0.0, 1003: 7.5, 1004: 1.0}, about="high indices"),
     ],
+    generate=lambda dice: call(any_pinned(dice)),
     slips=[
         Slip(
             "The array should begin at the lowest index, not at 0.",
-            when=lambda a: len(a.got[0]) == max(a.args[0]) + 1 != len(a.expected[0]),
+            edit={"min(pinned, default=0)": "0"},
         ),
         Slip(
-            "The gaps take room too, so the length is `highest - lowest + 1`, with both ends in.",
-            when=lambda a: isinstance(a.error, IndexError) or len(a.got[0]) < len(a.expected[0]),
+            "The dict is in any order, so its first index need not be the lowest.",
+            edit={"min(pinned, default=0)": "next(iter(pinned), 0)"},
         ),
-        Slip("A speed of 0 is a real speed. Mark `known` by the index.", like=zero_is_unknown),
+        Slip(
+            "A speed of 0 is a real speed. Mark `known` by the index.",
+            edit={"index in pinned": "pinned.get(index)"},
+        ),
         Slip(
             "With nothing pinned, return two arrays of length 0 and an offset of 0.",
-            when=lambda a: not a.args[0] and a.error is not None,
+            edit={"min(pinned, default=0)": "min(pinned)"},
         ),
         Slip(
             "Give each array its type, as in `np.zeros(length, np.float32)`.",
-            when=lambda a: "dtype" in a.message,
+            edit={"np.float32": "float"},
         ),
     ],
-    draw=draw_dense,
+    draw=pictures.draw_dense,
 )
-
-
-def swim_by_chunk(
-    distances: Array,
-    ends: Array,
-    indices: Array,
-    values: Array,
-    known: Array,
-    offset: int,
-    dt: float,
-) -> int:
-    speeds = dict(zip(np.flatnonzero(known) + offset, values[known], strict=True))
-    distances += np.repeat([speeds.get(i, 0) for i in indices], np.diff(ends, prepend=0)) * dt
-    return sum(index not in speeds for index in indices)
-
-
-def wrapping_round(distances: Array, ends: Array, indices: Array, *rest: Any) -> int:
-    _, known, offset, _ = rest
-    return swim_by_chunk(distances, ends, indices + len(known) * (indices < offset), *rest)
-
-
-def giving_up(distances: Array, ends: Array, indices: Array, *rest: Any) -> int:
-    _, known, offset, _ = rest
-    for chunk, index in enumerate(indices):
-        if index - offset not in np.flatnonzero(known):
-            swim_by_chunk(distances[: ends[chunk]], ends[: chunk + 1], indices[: chunk + 1], *rest)
-            return 1
-    return swim_by_chunk(distances, ends, indices, *rest)
-
-
-def losing_its_place(distances: Array, ends: Array, indices: Array, *rest: Any) -> int:
-    _, known, offset, _ = rest
-    kept = np.isin(indices - offset, np.flatnonzero(known))
-    swim_by_chunk(distances[: ends[kept].max(initial=0)], ends[kept], indices[kept], *rest)
-    return int((~kept).sum())
 
 
 def chunks(
     about: str, ends: list[int], indices: list[int], pinned: dict[int, float], dt: float = 1.0
-) -> Call:
+) -> Case:
     distances = np.full(max(ends, default=0), 0 if dt == 1 else 10, np.float32)
     columns = np.array(ends, np.int64), np.array(indices, np.int64)
-    return call(distances, *columns, *dense_lookup(pinned), dt, changes=["distances"], about=about)
+    return call(
+        distances, *columns, *reference.dense_lookup(pinned), dt, changes=["distances"], about=about
+    )
+
+
+def any_chunks(dice: Dice) -> Case:
+    low = min(pinned := any_pinned(dice), default=0)
+    found = dice.some(
+        lambda: (dice.whole(0, 3), abs(dice.of(*pinned, low + int(dice.around(8))))), 5
+    )
+    ends = list(itertools.accumulate(rows for rows, _ in found))
+    return chunks("", ends, [index for _, index in found], pinned, dice.of(1.0, 0.25, 0.0))
 
 
 SPEEDS = {2: 2.0, 3: 9.0, 5: 0.5}
@@ -286,7 +202,7 @@ SWIM_BY_CHUNK = Exercise(
     id="swim_by_chunk",
     lesson=LESSON,
     points=3,
-    reference=swim_by_chunk,
+    reference=reference.swim_by_chunk,
     kernel=True,
     off_limits=[pinned_value],
     hints=[
@@ -309,37 +225,39 @@ SWIM_BY_CHUNK = Exercise(
         chunks("nothing is pinned", [2, 3], [0, 1], {}),
         chunks("no chunks", [], [], SPEEDS),
         chunks("a mixed sea", [2, 2, 5, 6, 8, 9], [5, 3, 0, 5, 40, 2], SPEEDS, dt=0.25),
+        chunks("an unpinned chunk with no rows", [0, 1], [4, 2], SPEEDS),
     ],
+    generate=any_chunks,
     slips=[
         Slip(
             "The array does not begin at index 0. Look at `index - offset`.",
-            like=lambda d, e, i, values, known, _, dt: swim_by_chunk(d, e, i, values, known, 0, dt),
+            edit={"indices - offset": "indices"},
         ),
-        Slip(
-            "The step is `speed * dt`.",
-            like=lambda d, e, i, v, known, offset, _: swim_by_chunk(d, e, i, v, known, offset, 1),
-        ),
+        Slip("The step is `speed * dt`.", edit={" * dt": ""}),
         Slip(
             "A gap holds 0, but that is not a speed. Test `known[place]`, and count the chunk.",
-            like=lambda d, e, i, v, known, *rest: swim_by_chunk(d, e, i, v, known | True, *rest),
+            edit={" and known[place]": ""},
         ),
         Slip(
             "A negative place counts from the end of the array, and borrows another's speed. "
             "Test that it is 0 or more.",
-            like=wrapping_round,
+            edit={"0 <= place": "place"},
         ),
-        Slip("The chunks after an unpinned one still swim. Use `continue`.", like=giving_up),
+        Slip(
+            "The chunks after an unpinned one still swim. Use `continue`.",
+            edit={"continue": "break"},
+        ),
         Slip(
             "The chunk after a skipped one starts in the wrong row. Start at `ends[chunk - 1]`.",
-            like=losing_its_place,
+            edit={"unpinned = 0": "unpinned = row = 0", "[start:stop]": "[row : (row := stop)]"},
         ),
         Slip(
             "A pinned speed can be 0. Ask `known`, not `values`, whether a place is real.",
-            like=lambda d, e, i, v, _, *rest: swim_by_chunk(d, e, i, v, v != 0, *rest),
+            edit={"and known[": "and values["},
         ),
         Slip(
             "Test that `index - offset` is inside the array before you read anything there.",
-            when=lambda a: "out of bounds" in str(a.error),
+            edit={"0 <= place < len(known) and ": ""},
         ),
     ],
 )

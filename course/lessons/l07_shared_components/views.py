@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from course.ecs import Component, Prefab, TableInfo, World, component, shared
+from course.lessons.l07_shared_components import reference
 from course.validate import Array
 from course.views import theme
 from course.views.card.view import grading
@@ -142,7 +143,7 @@ def _draw_lane(svg: Svg, y: float, world: World, table: TableInfo, measured: flo
 
 def chunk_race(swim_by_chunk: Callable[..., object] | None) -> LiveView:
     """Four speeds, of which prefabs pin three, read through the dense array by one kernel call."""
-    kernel = swim_by_chunk or _swim_by_chunk
+    kernel = swim_by_chunk or reference.swim_by_chunk
     world, rng = World(), np.random.default_rng(7)
     world.spawn(Depth(16))  # It takes index 1, so the offset is not the obvious one.
     for speed in (1.0, 3.0, 5.0, 8.0):
@@ -161,16 +162,3 @@ def chunk_race(swim_by_chunk: Callable[..., object] | None) -> LiveView:
         world.set(fish, Distance(distances))
 
     return race_view(world, swim, whose("swim_by_chunk", swim_by_chunk))
-
-
-def _swim_by_chunk(
-    distances: Array,
-    ends: Array,
-    indices: Array,
-    values: Array,
-    known: Array,
-    offset: int,
-    dt: float,
-) -> None:
-    speeds = dict(zip(np.flatnonzero(known) + offset, values[known], strict=True))
-    distances += np.repeat([speeds.get(i, 0) for i in indices], np.diff(ends, prepend=0)) * dt

@@ -5,12 +5,13 @@ A table is anything with the arrays `keys` and `used`, such as a `NativeHashMap`
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from course import validate
-from course.validate import Array
+from course.lessons.l09_containers import reference
+from course.lessons.l09_containers.reference import Table
 from course.views import theme
 from course.views.controls import button, slider
 from course.views.panel import Panel
@@ -23,13 +24,6 @@ LEFT, RIGHT = 64, theme.WIDTH - 24
 TOP, BOX = 86, 38
 MOST_SLOTS = 32
 LINE = 19
-
-
-class Table(NamedTuple):
-    keys: Array
-    values: Array
-    used: Array
-    length: Array
 
 
 def remainder(key: int, slots: int) -> int:
@@ -142,7 +136,7 @@ def removal_panel(remove: Callable[[Any, int], object] | None = None) -> Panel:
 
     key = slider("key", 0, 63, 3)
     buttons = [
-        button("Remove", lambda: (remove or _remove)(table, key.value)),
+        button("Remove", lambda: (remove or reference.remove_key)(table, key.value)),
         button("Put", lambda: _put(table, key.value)),
         button("Reset", reset),
     ]
@@ -156,17 +150,6 @@ def _put(table: Table, key: int) -> None:
             raise OverflowError("One slot must stay empty, to stop a search. Remove a key first.")
         table.length[0] += 1
     table.keys[slot], table.values[slot], table.used[slot] = key, 10 * key, True
-
-
-def _remove(table: Table, key: int) -> None:
-    slot, lifted = probes(table, key)[-1], []
-    while table.used[slot]:
-        lifted.append(int(table.keys[slot]))
-        table.used[slot] = False
-        slot = (slot + 1) % len(table.keys)
-    table.length[0] -= len(lifted)
-    for other in lifted[1:]:
-        _put(table, other)
 
 
 def _finding(table: Any, slot: int, key: int) -> str:

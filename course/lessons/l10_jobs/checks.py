@@ -5,61 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from course.grading import Attempt, Exercise, Slip, Wrong, call, scenario
-from course.grading.judge.cases import Scenario
-from course.grading.judge.steps import OutOfSteps
-from course.lessons.l10_jobs.views import Uses, conflicts
-from course.views import theme
-from course.views.picture import Picture, Svg
+from course.grading import (
+    Case,
+    Dice,
+    Exercise,
+    Slip,
+    Wrong,
+    call,
+    program,
+)
+from course.lessons.l10_jobs import pictures, reference
+from course.lessons.l10_jobs.reference import Uses
+from course.memory import NativeArray, Persistent
 
 LESSON = "10_jobs"
+
+
 OFF_LIMITS = ["course.jobs", "course.ecs"]
-Range = tuple[int, int]
-
-
-def split_range(count: int, pieces: int, batch: int) -> list[Range]:
-    shares = np.array_split(np.arange(0, count, batch), pieces)
-    return [(int(s[0]), min(int(s[-1]) + batch, count)) for s in shares if len(s)]
-
-
-def extras_at_the_end(count: int, pieces: int, batch: int) -> list[Range]:
-    batches = -(-count // batch)
-    edges = [i * (batches // min(pieces, batches)) * batch for i in range(min(pieces, batches))]
-    return list(itertools.pairwise([*edges, count]))
-
-
-def all_rounded_up(count: int, pieces: int, batch: int) -> list[Range]:
-    size = batch * max(1, -(-count // (batch * pieces)))
-    return list(itertools.pairwise([*range(0, count, size), count]))
-
-
-def draw_pieces(attempt: Attempt) -> Picture | None:
-    count, _, batch = attempt.args
-    if count == 0 or count > 40 * batch:
-        return None
-    svg = Svg(height=140)
-    scale = 600 / max(count, *(stop for _, stop in [*attempt.got, (0, 0)]))
-    for edge in (*range(0, count, batch), count):
-        svg.line(96 + edge * scale, 12, 96 + edge * scale, 104, theme.MUTED, width=1, dashed=True)
-    for y, name, pieces in (22, "expected", attempt.expected), (64, "yours", attempt.got):
-        svg.text(84, y + 15, name, anchor="end", bold=True)
-        for start, stop in pieces:
-            colour = theme.SKY if (start, stop) in attempt.expected else theme.ORANGE
-            x, width = 96 + start * scale, (stop - start) * scale
-            svg.rect(x + 1, y, max(width - 2, 1), 30, colour)
-            if width > 60:
-                label = f"{start} to {stop}"
-                svg.text(x + width / 2, y + 15, label, theme.NAVY, size=12, anchor="middle")
-    note = "Each box is a piece. The dashed lines are the edges of the batches."
-    svg.text(360, 122, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The expected pieces and yours. {note}")
-
 
 SPLIT_RANGE = Exercise(
     id="split_range",
     lesson=LESSON,
     points=1,
-    reference=split_range,
+    reference=reference.split_range,
     off_limits=OFF_LIMITS,
     hints=[
         "Think in batches, not indices. How many batches are there, counting a short last one?",
@@ -79,79 +47,42 @@ SPLIT_RANGE = Exercise(
         call(0, 4, 8, about="nothing to do"),
         call(100, 3, 16, about="the worked example"),
     ],
+    generate=lambda dice: call(dice.whole(0, 60), dice.whole(1, 6), dice.of(1, 2, 4, 7)),
     slips=[
-        Slip(
-            "Leave out the pieces that have nothing in them.",
-            when=lambda a: any(start >= stop for start, stop in a.got),
-        ),
+        Slip("Leave out the pieces that have nothing in them.", edit={" if start < stop": ""}),
         Slip(
             "The last piece runs past `count`, and a kernel would write outside its array.",
-            when=lambda a: a.got[-1][1] > a.args[0],
+            edit={"* batch, count)": "* batch, count + batch)"},
         ),
         Slip(
             "`stop` is one past a piece's last index, as in `range`, so it is the next `start`.",
-            like=lambda *args: [(start, stop - 1) for start, stop in split_range(*args)],
+            edit={"[(start, stop)": "[(start, stop - 1)"},
         ),
         Slip(
-            "The indices at the end are in no piece. `//` drops what is left over.",
-            when=lambda a: max((stop for _, stop in a.got), default=0) < a.args[0],
+            "The indices at the end are in no piece. `//` drops a short last batch.",
+            edit={"-(-count // batch)": "count // batch"},
         ),
         Slip(
             "A piece starts in the middle of a batch. Share out whole batches.",
-            when=lambda a: any(start % a.args[2] for start, _ in a.got),
+            edit={"-(-count // batch)": "count", "* batch, count": ", count"},
         ),
         Slip(
             "What is left over goes to the first pieces, one batch each, not to the last.",
-            like=extras_at_the_end,
+            edit={"min(i, extra)": "extra * (i == pieces)"},
         ),
         Slip(
             "Rounding every piece up leaves too little for the last. Only the first few get more.",
-            like=all_rounded_up,
+            edit={"min(i, extra)": "i * bool(extra)"},
         ),
     ],
-    draw=draw_pieces,
+    draw=pictures.draw_pieces,
 )
 
 
-def draw_graph(
-    labels: Sequence[Sequence[str]], after: Sequence[Iterable[int]], lit: Sequence[int], note: str
-) -> Picture | None:
-    """Jobs as boxes in a row, with a bridge from each job to those that wait for it."""
-    if not 0 < len(labels) <= 7:
-        return None
-    pitch = min(170, 690 / len(labels))
-    middles = [360 + (job - (len(labels) - 1) / 2) * pitch for job in range(len(labels))]
-    waits = sorted((job - other, other) for job, others in enumerate(after) for other in others)
-    top = 24 + 16 * max((span for span, _ in waits), default=0)
-    bottom = top + 28 + 17 * len(labels[0])
-    svg = Svg(height=bottom + 40)
-    for span, earlier in waits:
-        start, end = middles[earlier] + 38 - 5 * span, middles[earlier + span] - 38 + 5 * span
-        y = top - 4 - 16 * span
-        colour = (
-            theme.YELLOW if (earlier, earlier + span) in itertools.pairwise(lit) else theme.MUTED
-        )
-        svg.polyline([(start, top), (start, y), (end, y)], colour)
-        svg.arrow(end, y, end, top, colour)
-    for job, (x, lines) in enumerate(zip(middles, labels, strict=True)):
-        outline = theme.YELLOW if job in lit else theme.GRID
-        svg.rect(x - pitch / 2 + 5, top, pitch - 10, bottom - top, stroke=outline, stroke_width=2)
-        for row, line in enumerate([f"job {job}", *lines]):
-            svg.text(x, top + 14 + 17 * row, line, size=12, anchor="middle", bold=row == 0)
-    svg.text(360, bottom + 22, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"{len(labels)} jobs and their dependencies. {note}")
-
-
-def job_numbers(value: Any, below: int, name: str) -> list[int]:
-    """`value` as a list of job numbers, each from 0 to `below - 1`."""
-    numbers = list(value) if isinstance(value, Iterable) else [None]
-    if not all(isinstance(number, Integral) for number in numbers):
-        raise Wrong(f"`{name}` should hold job numbers.", got=value)
-    whole = [int(number) for number in numbers if number is not None]
-    for number in whole:
-        if not 0 <= number < below:
-            raise Wrong(f"`{name}` holds {number}, but may only name jobs before job {below}.")
-    return whole
+def job_numbers(numbers: Iterable[Any], below: int, name: str) -> None:
+    for number in numbers:
+        if not isinstance(number, Integral) or not 0 <= int(number) < below:
+            raise Wrong(f"`{name}` holds {number!r}, but may only name jobs before job {below}.")
 
 
 def ancestors(after: Sequence[Iterable[int]]) -> list[set[int]]:
@@ -162,61 +93,42 @@ def ancestors(after: Sequence[Iterable[int]]) -> list[set[int]]:
     return found
 
 
-def judge_dependencies(answer: Any, jobs: list[Uses]) -> Picture | None:
-    result = answer([(set(reads), set(writes)) for reads, writes in jobs])
-    if not isinstance(result, list | tuple) or len(result) != len(jobs):
-        raise Wrong("It should return a list with one set for each job.", jobs=jobs, got=result)
-    after = [set(job_numbers(others, job, f"result[{job}]")) for job, others in enumerate(result)]
-    labels = [
-        [
-            f"{verb} {' '.join(sorted(names)) or '-'}"
-            for verb, names in (("reads", r), ("writes", w))
-        ]
-        for r, w in jobs
-    ]
-    note = "Your dependencies. An arrow leads to a job that waits."
-    needed, waited = conflicts(jobs), ancestors(after)
+def ordered_just_enough(after: list[set[int]], jobs: list[Uses]) -> None:
+    if len(after) != len(jobs):
+        raise Wrong("It should return a list with one set for each job.")
+    for job, others in enumerate(after):
+        job_numbers(others, job, f"result[{job}]")
+    needed, waited = reference.job_dependencies(jobs), ancestors(after)
     for job, allowed in enumerate(ancestors(needed)):
         reads, writes = jobs[job]
         for other in sorted(needed[job] - waited[job]):
             read, written = jobs[other]
             name = min(written & (reads | writes) | read & writes)
-            message = (
+            raise Wrong(
                 f"A race: job {job} {'writes' if name in writes else 'reads'} {name}, which job "
                 f"{other} {'writes' if name in written else 'reads'}, but does not wait for it."
             )
-            raise Wrong(
-                message, draw_graph(labels, after, [other, job], note), jobs=jobs, got=after
-            )
         for other in sorted(after[job] - allowed):
             why = "Two readers never conflict." if reads & jobs[other][0] else "They share nothing."
-            message = f"Job {job} waits for job {other}, but they could overlap. {why}"
-            raise Wrong(
-                message, draw_graph(labels, after, [other, job], note), jobs=jobs, got=after
-            )
-    return draw_graph(labels, after, [], note)
+            raise Wrong(f"Job {job} waits for job {other}, but they could overlap. {why}")
 
 
-def ordering(about: str, *jobs: str) -> Scenario:
+def ordering(about: str, *jobs: str) -> Case:
     """Each job is written as "AB>C": it reads A and B, and writes C."""
     uses = [(set(reads), set(writes)) for reads, writes in (job.split(">") for job in jobs)]
-    return scenario(about, lambda answer: judge_dependencies(answer, uses))
+    return call(uses, about=about)
 
 
-def random_frames(answer: Any) -> None:
-    random = np.random.default_rng(10)
-    for _ in range(30):
-        picks = [
-            [set(itertools.compress("ABCD", random.random(4) < odds)) for odds in (0.4, 0.25)]
-            for _ in range(6)
-        ]
-        judge_dependencies(answer, [(reads, writes) for reads, writes in picks])
+def any_jobs(dice: Dice) -> Case:
+    names = "A", "B", "AB", "C"
+    return call(dice.some(lambda: (set(dice.subset(names, 0.4)), set(dice.subset(names, 0.25))), 7))
 
 
 JOB_DEPENDENCIES = Exercise(
     id="job_dependencies",
     lesson=LESSON,
     points=2,
+    reference=reference.job_dependencies,
     off_limits=OFF_LIMITS,
     hints=[
         "Compare each job with all before it. The lesson's table has three kinds of conflict.",
@@ -225,6 +137,8 @@ JOB_DEPENDENCIES = Exercise(
         "Job `j` waits for an earlier job `i` if `writes_i & (reads_j | writes_j)` or "
         "`reads_i & writes_j` has anything in it.",
     ],
+    normalize=lambda after: list(map(set, after)),
+    verify=ordered_just_enough,
     cases=[
         ordering("one job", "A>B"),
         ordering("a writer, then a reader", ">A", "A>"),
@@ -236,56 +150,40 @@ JOB_DEPENDENCIES = Exercise(
         ordering("two readers, then a writer", "A>", "A>", ">A"),
         ordering("a job reads and writes the same thing", "A>A", "A>A"),
         ordering("no jobs"),
-        scenario("frames of six jobs", random_frames),
         ordering("the worked example", "P>V", "P>S", ">H", "V>P"),
     ],
+    generate=any_jobs,
+    draw=pictures.draw_waits,
 )
 
 
-def judge_path(answer: Any, times: list[int], after: list[list[int]]) -> Picture | None:
-    result = answer(list(times), [set(others) for others in after])
-    path = job_numbers(result, len(times), "result")
-    note = "Your path is in yellow. An arrow leads to a job that waits."
-    picture = draw_graph([[f"{time} ms"] for time in times], after, path, note)
-    rows = {"times": times, "after": [set(others) for others in after], "got": path}
-
+def longest_chain(path: list[int], times: list[int], after: list[set[int]]) -> None:
+    job_numbers(path, len(times), "result")
     for earlier, later in itertools.pairwise(path):
+        if later in after[earlier]:
+            raise Wrong("The path is backwards. Put the job that runs first at the front.")
         if earlier not in after[later]:
-            message = f"Job {later} does not wait for job {earlier}, so this is not a chain."
-            if later in after[earlier]:
-                message = "The path is backwards. Put the job that runs first at the front."
-            raise Wrong(message, picture, **rows)
-    chains: list[tuple[int, list[int]]] = []
-    for job, others in enumerate(after):
-        before, chain = max((chains[other] for other in others), default=(0, []))
-        chains.append((before + times[job], [*chain, job]))
-    longest, best = max(chains, default=(0, []))
-    if (length := sum(times[job] for job in path)) < longest:
-        message = f"That chain takes {length} ms, but {best} takes {longest} ms."
-        if path and path[-1] == len(times) - 1 != best[-1]:
-            message += " The critical path need not end at the last job."
-        elif path and path[-1] == best[-1]:
-            message += " Go back to the job that finishes last, which may not be the longest."
-        elif len(path) > len(best):
-            message += " It is the time that counts, not the number of jobs."
-        raise Wrong(message, picture, **rows)
-    return picture
+            raise Wrong(f"Job {later} does not wait for job {earlier}, so this is not a chain.")
+    best = reference.critical_path(times, after)
+    length, longest = (sum(times[job] for job in chain) for chain in (path, best))
+    if length < longest:
+        raise Wrong(f"That chain takes {length} ms, but {best} takes {longest} ms.")
 
 
-def longest(about: str, times: list[int], after: list[list[int]]) -> Scenario:
-    return scenario(about, lambda answer: judge_path(answer, times, after))
+def longest(about: str, times: list[int], after: list[list[int]]) -> Case:
+    return call(times, list(map(set, after)), about=about)
 
 
-def ladder(answer: Any) -> None:
-    """Each pair of jobs waits for both of the pair before, which makes 2**30 chains."""
-    after = [[] if job < 2 else [job // 2 * 2 - 2, job // 2 * 2 - 1] for job in range(60)]
-    judge_path(answer, np.random.default_rng(10).integers(1, 20, 60).tolist(), after)
+def any_graph(dice: Dice) -> Case:
+    times = dice.some(lambda: dice.of(1, 2, 3, 9), 7)
+    return longest("", times, [dice.subset(range(job), 0.35) for job in range(len(times))])
 
 
 CRITICAL_PATH = Exercise(
     id="critical_path",
     lesson=LESSON,
     points=3,
+    reference=reference.critical_path,
     off_limits=OFF_LIMITS,
     hints=[
         "Suppose that there are workers to spare. What is the earliest that each job can finish?",
@@ -294,6 +192,8 @@ CRITICAL_PATH = Exercise(
         "Start at the job with the latest finish. Step back to whichever job in its `after` "
         "finishes last, until `after` is empty. Then reverse the jobs that you visited.",
     ],
+    normalize=list,
+    verify=longest_chain,
     cases=[
         longest("one job", [5], [[]]),
         longest("a chain of two", [5, 3], [[], [0]]),
@@ -303,18 +203,97 @@ CRITICAL_PATH = Exercise(
         longest("two short jobs outlast a longer one", [4, 4, 6, 1], [[], [0], [], [1, 2]]),
         longest("a tie", [3, 3, 1], [[], [], [0, 1]]),
         longest("no jobs", [], []),
-        scenario("60 jobs, with a billion chains through them", ladder),
+        longest(
+            "60 jobs with a billion chains, so work out each job's finish time only once",
+            [1 + job * job % 19 for job in range(60)],
+            [[] if job < 2 else [job // 2 * 2 - 2, job // 2 * 2 - 1] for job in range(60)],
+        ),
         longest("the worked example", [4, 5, 7, 2, 3], [[], [0], [], [1, 2], [0]]),
     ],
+    generate=any_graph,
+    draw=pictures.draw_path,
+)
+
+
+def filled(heap: Persistent, values: list[float]) -> NativeArray:
+    array = NativeArray(len(values), np.float64, heap)
+    array[:] = values
+    return array
+
+
+def held_by_a_job(array: NativeArray) -> bool:
+    return bool(array.block.usage.conflicts(True))
+
+
+def complete_jobs_on(array: NativeArray) -> None:
+    for job in array.block.usage.conflicts(True):
+        job.complete()
+
+
+def frames(about: str, depths: list[float], count: int, *peeks: str) -> Case:
+    lines = [f"depth, hunger = filled(heap, {depths}), filled(heap, [0, 5])", "after = []"]
+    lines += ["after = [schedule_frame(scheduler, temp, depth, hunger, after)]"] * count
+    start = "scheduler, heap, temp = Scheduler(2), Persistent(4096), TempJob(4096)"
+    ending = "after[0].complete()", "depth[:]", "hunger[:]", "temp.used"
+    return program(start, *lines, *peeks, *ending, about=about)
+
+
+SCHEDULE_FRAME = Exercise(
+    id="schedule_frame",
+    lesson=LESSON,
+    points=2,
+    reference=reference.schedule_frame,
+    hints=[
+        "Draw the three jobs, with an arrow wherever one writes what another uses. Two of them "
+        "have no arrow from this frame, so they wait only for `after`.",
+        "`middle` is a `NativeArray` of one number, from `temp`. Wrap what a job changes in "
+        "`Write`. The last job that uses `middle` lists it in `dispose=`.",
+        "Keep the handle of `find_middle` for the `after=` of `scheduler.parallel(close_up, "
+        "len(depth), ...)`. Return `combine` of that job's handle and the handle of `digest`.",
+    ],
+    names={f.__name__: f for f in (Persistent, filled, held_by_a_job, complete_jobs_on)},
+    cases=[
+        frames("the worked example", [0, 2, 10], 1),
+        frames(
+            "it returns without waiting", [0, 2], 1, "held_by_a_job(depth)", "held_by_a_job(hunger)"
+        ),
+        frames(
+            "`digest` does not wait for the other two",
+            [0, 2],
+            1,
+            "complete_jobs_on(hunger)",
+            "held_by_a_job(depth)",
+            "temp.used > 0",
+        ),
+        frames(
+            "the other two do not wait for `digest`",
+            [0, 2],
+            1,
+            "complete_jobs_on(depth)",
+            "held_by_a_job(hunger)",
+        ),
+        frames("a frame is scheduled before the last is complete", [0, 2, 10], 2),
+    ],
+    generate=lambda dice: frames(
+        "", dice.some(lambda: dice.around(9, 0.5), 9, 1), dice.whole(1, 3)
+    ),
+    rounds=20,
     slips=[
         Slip(
-            "There are too many chains to try them all. Work out each job's finish time once, "
-            "and keep it in a list.",
-            when=lambda a: isinstance(a.error, OutOfSteps) and "billion" in a.case.description,
+            "The scratch is a leak. List it in `dispose=`, on the last job that uses it.",
+            edit={"dispose=[middle]": "dispose=[]"},
         ),
         Slip(
-            "`max` needs something to choose from. Give it a `default=`, or test for empty first.",
-            when=lambda a: isinstance(a.error, ValueError) and "empty" in str(a.error),
+            "The handle has to stand for `digest` too. Join the handles with `combine`.",
+            edit={"combine(moved, fed)": "moved"},
+        ),
+        Slip(
+            "`close_up` reads what `find_middle` writes, so it has to wait for it.",
+            edit={"after=[found]": "after=after"},
+        ),
+        Slip(
+            "The jobs that wait for nothing in this frame still wait for `after`.",
+            edit={"after=after": "after=[]"},
         ),
     ],
 )

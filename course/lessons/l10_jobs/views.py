@@ -7,6 +7,8 @@ import numpy as np
 
 from course import validate
 from course.jobs import Handle, Scheduler, Write
+from course.lessons.l10_jobs import reference
+from course.lessons.l10_jobs.reference import Uses
 from course.memory import NativeArray, Persistent
 from course.views.controls import steps
 from course.views.panel import Panel
@@ -15,26 +17,13 @@ from course.views.timeline import timeline
 
 __all__ = ["plan_panel"]
 
-Uses = tuple[set[str], set[str]]  # What a job reads, and what it writes.
 Plan = Mapping[str, tuple[int, Collection[str], Collection[str]]]
 Planner = Callable[[list[Uses]], Sequence[Iterable[int]]]
 MOST_JOBS = 12
 LONGEST = 100  # milliseconds
 
 
-def conflicts(jobs: Sequence[Uses]) -> list[set[int]]:
-    """For each job, every earlier job that it may not overlap with."""
-    return [
-        {
-            earlier
-            for earlier, (read, written) in enumerate(jobs[:number])
-            if written & (reads | writes) or read & writes
-        }
-        for number, (reads, writes) in enumerate(jobs)
-    ]
-
-
-def run_plan(plan: Plan, workers: int, planner: Planner = conflicts) -> Scheduler:
+def run_plan(plan: Plan, workers: int, planner: Planner = reference.job_dependencies) -> Scheduler:
     """Run the jobs. Each only sleeps, but the safety system checks it like any other."""
     uses = [(set(reads), set(writes)) for _, reads, writes in plan.values()]
     waits = planner([(set(reads), set(writes)) for reads, writes in uses])
@@ -71,7 +60,7 @@ def plan_panel(plan: Plan, planner: Planner | None = None, *, note: str = "") ->
 
     def draw() -> Picture:
         chosen = {name: (lengths[name].value, *job[1:]) for name, job in plan.items()}
-        scheduler = run_plan(chosen, workers.value, planner or conflicts)
+        scheduler = run_plan(chosen, workers.value, planner or reference.job_dependencies)
         title = f"One frame on {workers.value} worker{'s' * (workers.value > 1)}"
         return timeline(scheduler, title=f"{title}, {note}" if note else title)
 

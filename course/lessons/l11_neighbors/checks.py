@@ -1,42 +1,54 @@
 import itertools
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from course.grading import Attempt, Exercise, Slip, call
-from course.grading.judge.cases import Call
-from course.lessons.l11_neighbors import pictures
+from course.boids import Neighbors, Position
+from course.ecs import World, Write
+from course.grading import (
+    Attempt,
+    Case,
+    Dice,
+    Exercise,
+    Slip,
+    call,
+    program,
+)
+from course.lessons.l11_neighbors import pictures, reference
 from course.validate import Array
 from course.views.picture import Picture
-from course.views.pond import unit
 
 LESSON = "11_neighbors"
-Vector = tuple[float, float, float]
 
 
 def rows(*values: Any) -> Array:
     return np.array(values, np.float32).reshape(-1, 3)
 
 
-def cosine(offset: Vector, velocity: Vector) -> float:
-    return float(unit(np.array(offset)) @ unit(np.array(velocity)))
-
-
-def in_field_of_view(offset: Vector, velocity: Vector, half_angle: float) -> bool:
-    return any(offset) and cosine(offset, velocity) > math.cos(math.radians(half_angle))
-
-
-def looking(offset: Vector, velocity: Vector, half_angle: float, about: str) -> Call:
+def looking(offset: Any, velocity: Any, half_angle: float, about: str) -> Case:
     return call(*(tuple(map(float, v)) for v in (offset, velocity)), float(half_angle), about=about)
+
+
+def any_look(dice: Dice) -> Case:
+    """On the very edge of a slanting cone rounding decides, so the edge is moved away."""
+    way = dice.vector(3)
+    ways = dice.of(dice.vector(3), dice.vector(3), way, np.negative(way)), way
+    offset, velocity = (np.multiply(each, dice.of(1, 0.1, 1e-9, 300)).tolist() for each in ways)
+    angle = 15 * dice.whole(0, 12)
+    if (
+        any(offset)
+        and abs(reference.cosine(offset, velocity) - math.cos(math.radians(angle))) < 1e-6
+    ):
+        angle = abs(angle - 1)
+    return looking(offset, velocity, angle, "")
 
 
 IN_FIELD_OF_VIEW = Exercise(
     id="in_field_of_view",
     lesson=LESSON,
     points=1,
-    reference=in_field_of_view,
+    reference=reference.in_field_of_view,
     kernel=True,
     off_limits=["course.boids"],
     hints=[
@@ -48,7 +60,6 @@ IN_FIELD_OF_VIEW = Exercise(
         "than `math.cos(math.radians(half_angle))`. At rest, use `vz = 1.0` and a speed of 1.",
     ],
     cases=[
-        # True or False says little, so each slip must first show in a case of its own.
         looking((1, 0, 0), (1, 0, 0), 60, "straight ahead"),
         looking((1, 1, 0), (2, 0, 0), 60, "the worked example"),
         looking((0.6, 0.8, 0), (1, 0, 0), 30, "outside a narrow view"),
@@ -64,43 +75,49 @@ IN_FIELD_OF_VIEW = Exercise(
         looking((1, 0, -1), (0, 0, 0), 120, "at rest, with the other behind"),
         looking((1, 0.1, 0), (1, 0, 0), 0, "a half-angle of 0"),
         looking((-1, 0.1, 0), (1, 0, 0), 180, "a half-angle of 180"),
+        looking((2, 0, 0), (1, 0, 0), 0, "dead ahead, which is not less than 0 degrees away"),
+        looking((-2, 0, 0), (1, 0, 0), 180, "dead behind, which is not less than 180 degrees away"),
+        looking((1, 1, 1), (1, 1, 1), 60, "dead ahead, where the cosine can round to just over 1"),
+        looking((1, 0, 0), (1e-9, 0, 0), 45, "a fish that is barely moving, but not at rest"),
         looking((-1, 0.2, 0), (-1, 1, 0), 50, "swimming at a slant"),
     ],
+    generate=any_look,
+    rounds=200,
     slips=[
         Slip(
-            "Two fish at one point have no direction between them. Test for a distance of 0 before "
-            "you divide, and return `False`.",
-            when=lambda a: not any(a.args[0]),
+            "Two fish at one point have no direction between them. Test for a distance of 0 "
+            "before you divide, and return `False`.",
+            edit={"any(offset) and ": ""},
         ),
         Slip(
             "A fish at rest has a speed of 0, and faces +z: use (0, 0, 1) as its heading.",
-            when=lambda a: not any(a.args[1]),
+            edit={"if any(velocity)": "if True"},
         ),
         Slip(
             "`half_angle` is in degrees, but `math` works in radians. Use `math.radians`.",
-            like=lambda o, v, angle: cosine(o, v) > math.cos(angle),
+            edit={"math.radians": ""},
         ),
         Slip(
             "`half_angle` is already half of the cone. Do not halve it again.",
-            like=lambda o, v, angle: in_field_of_view(o, v, angle / 2),
+            edit={"(half_angle)": "(half_angle / 2)"},
         ),
         Slip(
             "The result is back to front. A smaller angle has a larger cosine.",
-            like=lambda o, v, angle: not in_field_of_view(o, v, angle),
+            edit={"> math.cos": "< math.cos"},
+        ),
+        Slip(
+            "The angle has to be less than `half_angle`. Compare the cosines with `>`.",
+            edit={"> math.cos": ">= math.cos"},
         ),
         Slip(
             "The dot product is a cosine only if both vectors have length 1. Divide by the "
             "distance too.",
-            like=lambda o, v, angle: o @ unit(np.array(v)) > math.cos(math.radians(angle)),
+            edit={" / math.hypot(*offset)": ""},
         ),
         Slip(
-            "The dot product is a cosine only if both vectors have length 1. Divide by the "
-            "speed too.",
-            like=lambda o, v, angle: v @ unit(np.array(o)) > math.cos(math.radians(angle)),
-        ),
-        Slip(
-            "The view has three axes. The dot product and both lengths need z.",
-            like=lambda o, v, angle: in_field_of_view((o[0], o[1], 0), (v[0], v[1], 0), angle),
+            "The dot product is a cosine only if both vectors have length 1. Divide by the speed "
+            "too.",
+            edit={" / math.hypot(*heading)": ""},
         ),
     ],
     draw=lambda a: pictures.view_cone(
@@ -109,29 +126,19 @@ IN_FIELD_OF_VIEW = Exercise(
 )
 
 
-Walls = Callable[[Array, Array, float, float, float], None]
+def in_tank(position: Array, about: str, *numbers: float, before: float = 0) -> Case:
+    settings = map(np.float32, numbers or (2.5, 2, 1))
+    return call(
+        position, np.full_like(position, before), *settings, changes=["acceleration"], about=about
+    )
 
 
-def walls_at(distances: Callable[[Array, float], tuple[Array, Array]]) -> Walls:
-    """Walls that are `distances(position, half_box)` away: the lower ones, then the upper."""
-
-    def avoid_walls(
-        position: Array, acceleration: Array, half_box: float, reach: float, weight: float
-    ) -> None:
-        for inward, d in zip((1, -1), distances(position, half_box), strict=True):
-            acceleration += inward * (d < reach) * weight * reach / np.maximum(np.abs(d), 0.01)
-
-    return avoid_walls
-
-
-avoid_walls = walls_at(lambda p, half: (half + p, half - p))
-
-
-def in_tank(position: Array, about: str, *numbers: float, before: float = 0) -> Call:
-    half_box, reach, weight = map(np.float32, numbers or (2.5, 2, 1))
-    acceleration = np.full_like(position, before)
-    arguments = position, acceleration, half_box, reach, weight
-    return call(*arguments, changes=["acceleration"], about=about)
+def any_tank(dice: Dice) -> Case:
+    half = dice.of(2.5, 1, 4)
+    position = rows(*dice.some(lambda: dice.vector(half, 0.5), 3)) * dice.of(
+        1, 1 - 2**-9, 1 - 2**-6
+    )
+    return in_tank(position, "", half, dice.of(2, 0.5, 3), dice.of(1, 3), before=dice.of(0, 1))
 
 
 def draw_walls(attempt: Attempt) -> Picture | None:
@@ -146,7 +153,7 @@ AVOID_WALLS = Exercise(
     id="avoid_walls",
     lesson=LESSON,
     points=2,
-    reference=avoid_walls,
+    reference=reference.avoid_walls,
     kernel=True,
     off_limits=["course.boids"],
     hints=[
@@ -167,50 +174,29 @@ AVOID_WALLS = Exercise(
         in_tank(rows(), "no fish"),
         in_tank(rows(*([x, 0, 0] for x in range(-4, 5))), "other settings", 5, 3.5, 2),
     ],
+    generate=any_tank,
     slips=[
         Slip(
             "The middle fish is pushed, though no wall is near it. Three of the six walls never "
             "switch off. Which three, and what is their `distance`?",
-            like=walls_at(lambda p, half: (-half - p, half - p)),
+            edit={"half_box + position": "-half_box - position"},
         ),
         Slip(
             "Now the three upper walls never switch off. A distance must be positive for both "
             "walls of an axis.",
-            like=walls_at(lambda p, half: (half + p, p - half)),
+            edit={"(-1, half_box - position)": "(-1, position - half_box)"},
         ),
         Slip(
             "The walls pull the fish towards them. They should push inward.",
-            like=lambda p, a, half, reach, weight: avoid_walls(p, a, half, reach, -weight),
+            edit={"+= inward": "-= inward"},
         ),
         Slip(
             "The lower walls do not push at all. Keep both walls of each axis.",
-            like=walls_at(lambda p, half: (p + np.inf, half - p)),
+            edit={"(1, half": "(0, half"},
         ),
-        Slip(
-            "A fish on a wall is at distance 0. Divide by `max(distance, 0.01)`.",
-            when=lambda a: np.abs(a.args[0]).max() == a.args[2],
-        ),
-        Slip(
-            "Both walls of an axis can be in reach at once, and then both push.",
-            when=lambda a: a.args[2] < a.args[3],
-        ),
-        Slip("Add to the acceleration. Do not replace it.", when=lambda a: a.args[1].any()),
     ],
     draw=draw_walls,
 )
-
-
-def packed(near: Array) -> tuple[Array, Array]:
-    return np.cumsum([0, *near.sum(axis=1)]), np.nonzero(near)[1]
-
-
-def packing(test: Callable[[Array, float], Array]) -> Callable[[Array, float], tuple[Array, Array]]:
-    """A `pack_neighbors` that lists the pairs for which `test(distances, reach)` holds."""
-    return lambda p, reach: packed(test(np.linalg.norm(p[:, None] - p, axis=2), reach))
-
-
-def pack_neighbors(positions: Array, reach: float) -> tuple[Array, Array]:
-    return packing(lambda d, reach: (d > 0) & (d < reach))(positions, reach)
 
 
 class Packed(NamedTuple):
@@ -227,12 +213,18 @@ def each_list_sorted(result: Any) -> Packed:
     return Packed(starts, items)
 
 
+def any_fish(dice: Dice) -> Case:
+    scale = dice.of(1, 2**-14, 8)
+    return call(
+        rows(*dice.some(lambda: dice.vector(1, 0.5), 8)) * scale, dice.of(1.0, 0.5, 1.5) * scale
+    )
+
+
 PACK_NEIGHBORS = Exercise(
     id="pack_neighbors",
     lesson=LESSON,
     points=3,
-    reference=pack_neighbors,
-    normalize=each_list_sorted,
+    reference=reference.pack_neighbors,
     kernel=True,
     off_limits=["course.boids"],
     hints=[
@@ -243,6 +235,7 @@ PACK_NEIGHBORS = Exercise(
         "Make `items = np.empty(starts[-1], np.int64)`. For each fish set `place = starts[i]`, and "
         "for each neighbour `j` do `items[place] = j` and `place += 1`.",
     ],
+    normalize=each_list_sorted,
     cases=[
         call(rows([0, 0, 0], [0.8, 0, 0], [5, 0, 0], [1.5, 0, 0]), 1.0, about="the worked example"),
         call(rows([0, 0, 0]), 1.0, about="one fish"),
@@ -260,47 +253,131 @@ PACK_NEIGHBORS = Exercise(
             large=True,
         ),
     ],
+    generate=any_fish,
     slips=[
         Slip(
-            "Return the pair `starts, items`, both of whole numbers. `np.zeros(n)` makes floats: "
-            "write `np.zeros(n, np.int64)`.",
-            when=lambda a: "not in the form" in a.message,
-        ),
-        Slip(
             "`starts` needs one more entry than there are fish: a 0 first, and the total last.",
-            when=lambda a: len(a.got.starts) == len(a.args[0]),
+            edit={"axis=1)])": "axis=1)])[:-1]"},
         ),
-        Slip("A fish is not its own neighbour.", like=packing(lambda d, reach: d < reach)),
+        Slip("A fish is not its own neighbour.", edit={"apart > 0": "apart >= 0"}),
         Slip(
             "A squared distance must be compared with `reach * reach`.",
-            like=packing(lambda d, reach: (d > 0) & (d * d < reach)),
+            edit={"apart < reach": "apart**2 < reach"},
         ),
         Slip(
             "A fish exactly `reach` away is not a neighbour. Compare with `<`.",
-            like=packing(lambda d, reach: (d > 0) & (d <= reach)),
+            edit={"apart < reach": "apart <= reach"},
         ),
         Slip(
-            "`i != j` is not enough: two fish at one point are not neighbours either. "
-            "Test that the distance is above 0.",
-            like=packing(lambda d, reach: (d < reach) & ~np.eye(len(d), dtype=bool)),
+            "`i != j` is not enough: two fish at one point are not neighbours either. Test that "
+            "the distance is above 0.",
+            edit={"apart > 0": "np.eye(len(apart)) == 0"},
         ),
         Slip(
             "A pair belongs in both lists, so look at every `j`, not only those after `i`.",
-            like=packing(lambda d, reach: np.triu((d > 0) & (d < reach))),
-        ),
-        Slip("The distance leaves out z.", like=lambda p, reach: pack_neighbors(p[:, :2], reach)),
-        Slip(
-            "`starts` holds each fish's count. It should hold the running total of the counts.",
-            when=lambda a: np.array_equal(a.got.starts[1:], np.diff(a.expected.starts)),
+            edit={"(apart > 0)": "np.triu(apart > 0)"},
         ),
         Slip(
-            "The starts are right, but `items` should be exactly `starts[-1]` long.",
-            when=lambda a: ".items` has shape" in a.message,
+            "The distance leaves out z.",
+            edit={"positions[:, None] - positions": "(positions[:, None] - positions)[..., :2]"},
+        ),
+    ],
+)
+
+
+def run(kernel: Any, world: World, reach: float) -> None:
+    for position, neighbors in world.query(Position, Write(Neighbors)):
+        kernel(position, neighbors, world.lookup(Position), reach)
+
+
+def forgetting(
+    about: str, places: list[Any], lists: list[str], *changes: str, reach: float = 1.0
+) -> Case:
+    """The fish are a, b, c and so on. The first few have the neighbours in `lists`."""
+    spawns = (
+        f"{name} = world.spawn(Position({at}))" for name, at in zip("abcde", places, strict=False)
+    )
+    adds = (
+        f"world.add({name}, Neighbors([{', '.join(its)}]))"
+        for name, its in zip("abcde", lists, strict=False)
+    )
+    return program(
+        "world = World()",
+        *spawns,
+        *adds,
+        *changes,
+        f"run(forget_lost, world, reach={reach})",
+        about=about,
+    )
+
+
+def any_lists(dice: Dice) -> Case:
+    places = dice.some(lambda: dice.vector(1, 0.5), 5, 2)
+    names = "abcde"[: len(places)]
+    lists = dice.some(
+        lambda: "".join(dice.some(lambda: dice.of(*names), dice.of(4, 11))), len(places), 1
+    )
+    gone = [
+        dice.of(f"world.destroy({name})", f"world.remove({name}, Position)")
+        for name in dice.subset(names, 0.2)
+    ]
+    return forgetting(
+        "", places, lists, *gone, "world.spawn(Position)", reach=dice.of(1.0, 1.5, 0.5)
+    )
+
+
+LINE = [[0, 0, 0], [0.5, 0, 0], [3, 0, 0], [0, 0.5, 0], [0, 0, 1]]
+
+FORGET_LOST = Exercise(
+    id="forget_lost",
+    lesson=LESSON,
+    points=2,
+    reference=reference.forget_lost,
+    kernel=True,
+    off_limits=["course.boids"],
+    hints=[
+        "There is no way to take one item out of a buffer. But you can empty it, and put back "
+        "those that stay.",
+        "Get `buffer_items(neighbors, i)` before `buffer_clear`. For each of them, ask "
+        "`contains` first: `fetch` raises for an entity that has gone.",
+        "If `contains(positions, other)`, fetch its x, y and z. If `dx * dx + dy * dy + dz * dz "
+        "< reach * reach`, call `buffer_append(neighbors, i, other)`.",
+    ],
+    names={"World": World, "Position": Position, "Neighbors": Neighbors, "run": run},
+    watch=["world"],
+    cases=[
+        forgetting("one is near, and one has swum off", LINE[:3], ["bc"]),
+        forgetting("the worked example", LINE[:4], ["dcb"], "world.destroy(b)"),
+        forgetting("a longer reach", LINE[:3], ["cb"], reach=3.5),
+        forgetting("a shorter reach", LINE[:2], ["b"], reach=0.4),
+        forgetting("exactly `reach` away, along z", LINE, ["eb"]),
+        forgetting(
+            "a newborn has the dead one's slot",
+            LINE[:2],
+            ["b"],
+            "world.destroy(b)",
+            "c = world.spawn(Position)",
+        ),
+        forgetting("three fish with lists, of which one is empty", LINE[:4], ["cd", "", "ab"]),
+    ],
+    generate=any_lists,
+    rounds=50,
+    slips=[
+        Slip(
+            "A neighbour may be dead by now. Ask `contains` before you `fetch`.",
+            edit={"contains(positions, other) and ": ""},
         ),
         Slip(
-            "The starts are right, so look at the second pass. Each neighbour needs the next free "
-            "place, so keep a counter that begins at `starts[i]`.",
-            when=lambda a: np.array_equal(a.got.starts, a.expected.starts),
+            "A fish exactly `reach` away is lost. Compare with `<`.",
+            edit={"here) < reach": "here) <= reach"},
+        ),
+        Slip(
+            "A squared distance must be compared with `reach * reach`.",
+            edit={"here) < reach": "here) ** 2 < reach"},
+        ),
+        Slip(
+            "A cleared buffer has no items. Take `buffer_items` before you clear it.",
+            edit={".copy()": "[:0]"},
         ),
     ],
 )

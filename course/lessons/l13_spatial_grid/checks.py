@@ -1,29 +1,28 @@
-import itertools
-import math
-from collections.abc import Callable
+from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from course.grading import Exercise, Slip, Wrong, call, scenario
-from course.grading.judge.cases import Answer, Scenario
+from course.grading import Case, Dice, Exercise, Slip, Wasteful, Wrong, call, kernel_lines, scenario
 from course.grading.judge.values import kind
-from course.lessons.l13_spatial_grid.views import Point, TalliedGrid, search_picture
+from course.lessons.l13_spatial_grid import reference
+from course.lessons.l13_spatial_grid.views import TalliedGrid, search_picture
 from course.validate import Array
 from course.views.picture import Picture
 
 LESSON = "13_spatial_grid"
+
+
 BUDGET = 400  # distance tests
+
+
 FEW = 10  # fish, whose positions are worth printing
 
 
-def grid_cell(point: Point, cell_size: float) -> tuple[int, ...]:
-    return tuple(math.floor(x / cell_size) for x in point)
-
-
 def whole_numbers(cell: Any) -> tuple[Any, ...]:
-    if not all(isinstance(part, int | np.integer) for part in cell):
-        raise TypeError("A cell is made of whole numbers.")
+    if not all(isinstance(part, Integral) for part in cell):
+        raise Wrong("Return three `int`s. With floats, `//` and `np.floor` give a float.")
     return tuple(cell)
 
 
@@ -31,14 +30,14 @@ GRID_CELL = Exercise(
     id="grid_cell",
     lesson=LESSON,
     points=1,
-    reference=grid_cell,
-    normalize=whole_numbers,
+    reference=reference.grid_cell,
     off_limits=["course.spatial"],
     hints=[
         "Try `int(0.5)` and `int(-0.5)`. Should those two fish share a cell?",
         "`int` rounds towards zero. A cell's number must always be rounded down.",
         "Each of the three numbers is `math.floor(coordinate / cell_size)`.",
     ],
+    normalize=whole_numbers,
     cases=[
         call((0.5, 2.7, 4.0), 1.0, about="no negative coordinates"),
         call((5.0, 1.0, 7.9), 2.0, about="larger cells"),
@@ -47,12 +46,14 @@ GRID_CELL = Exercise(
         call((-0.1, 0.3, -0.6), 0.25, about="small cells"),
         call((-1e-9, -3e9 - 0.5, 3e9), 1.0, about="very near and very far"),
     ],
+    generate=lambda dice: call(
+        tuple(x + dice.of(0, 2**-30, -(2**-30)) for x in dice.vector(6, 0.25)),
+        dice.of(1.0, 2.0, 0.25, 1.5),
+    ),
     slips=[
         Slip(
-            "Return three `int`s. With floats, `//` and `np.floor` give a float.",
-            when=lambda a: "not in the form" in a.message and a.got is not None,
+            "Divide by `cell_size` first.", like=lambda point, size: reference.grid_cell(point, 1)
         ),
-        Slip("Divide by `cell_size` first.", like=lambda point, size: grid_cell(point, 1)),
         Slip(
             "`round` goes to the nearest whole number. A cell's number is always rounded down.",
             like=lambda point, size: [round(x / size) for x in point],
@@ -107,25 +108,22 @@ def nearest_fault(got: Any, distances: Array, limit: float) -> str:
 
 
 def search(
-    ranged: bool, about: str, fish: Array | None, point: Point, reach: float, cell_size: float = 1
-) -> Scenario:
+    ranged: bool, about: str, fish: Array | None, point: Any, reach: float, cell_size: float = 1
+) -> Case:
     """A search of `fish`, or of the whole sea for None. `ranged` is false for the nearest fish."""
 
-    def drive(answer: Answer) -> Picture | str | None:
+    def drive(answer: Any) -> Picture | str | None:
         positions = sea() if fish is None else fish
         grid = TalliedGrid(positions, float(cell_size))
-        got = answer(grid, (float(point[0]), float(point[1]), float(point[2])), float(reach))
+        got = answer(grid, tuple(map(float, point)), float(reach))
         distances, tests = np.linalg.norm(positions - point, axis=1), len(grid.tested)
         fault = (range_fault if ranged else nearest_fault)(got, distances, reach)
-        if not fault and tests > BUDGET:
-            fault = (
-                f"The result is right, but it took {tests:,} distance tests. {BUDGET} are allowed."
-            )
         picture = None
-        if 0 < len(positions) <= FEW and not positions[:, 2].any() and "The result is" not in fault:
-            found = list(got) if ranged else [got]
+        if (fault or about) and 0 < len(positions) <= FEW and not positions[:, 2].any():
             lines = ["Your search", f"cells opened: {len(grid.opened)}", f"distance tests: {tests}"]
-            picture = search_picture(grid, point, reach, found, lines, half=4)
+            picture = search_picture(
+                grid, point, reach, filter(is_row, [*np.ravel(got)]), lines, half=4
+            )
         if fault:
             given: dict[str, Any] = {"fish": positions} if len(positions) <= FEW else {}
             given |= {
@@ -134,36 +132,28 @@ def search(
                 "radius" if ranged else "limit": reach,
             }
             raise Wrong(fault, picture, **given, got=got)
+        if tests > BUDGET:
+            advice = "Open only the cells in reach." if ranged else "Start small, and stop early."
+            raise Wasteful(f"It took {tests:,} distance tests, and {BUDGET} are allowed. {advice}")
         return f"Among 8,000 fish it needed {tests} distance tests." if fish is None else picture
 
     return scenario(about, drive)
 
 
-def within(grid: TalliedGrid, point: Point, rings: int) -> list[int]:
-    """The rows in the cells that are at most `rings` cells from the point's own."""
-    spans = (range(c - rings, c + rings + 1) for c in grid_cell(point, grid.cell_size))
-    return [row for x, y, z in itertools.product(*spans) for row in grid.fish_in((x, y, z))]
+def any_search(ranged: bool, dice: Dice) -> Case:
+    size, point = dice.of(1, 0.5, 2), dice.vector(2, 0.125)
+    offsets = dice.some(lambda: [dice.around(dice.of(0, 1, 3), 0.125) for _ in range(3)], 8)
+    fish = np.reshape(offsets, (-1, 3)) * size + point
+    return search(ranged, "", fish, tuple(point), dice.whole(1, 24) / 8 * size, size)
 
 
-def by_rings(rings: Callable[[float], int]) -> Answer:
-    """A range search that goes `rings(the radius in cells)` cells each way."""
-    return lambda grid, point, radius: [
-        row
-        for row in within(grid, point, rings(radius / grid.cell_size))
-        if grid.distance(row, point) < radius
-    ]
-
-
-ONLY_THREE = Slip(
-    "The check's grid has only `cell_size`, `fish_in` and `distance`.",
-    when=lambda a: isinstance(a.error, AttributeError) and "Grid" in str(a.error),
-)
 TRIO = flat((0.1, 0.5), (1.2, 0.5), (1.9, 1.9))
 
 FISH_IN_RANGE = Exercise(
     id="fish_in_range",
     lesson=LESSON,
     points=2,
+    reference=reference.fish_in_range,
     off_limits=["course.spatial", "._positions", "._cells"],
     hints=[
         "Put a box around the ball of the search. Only the cells that this box touches can hold a "
@@ -183,44 +173,41 @@ FISH_IN_RANGE = Exercise(
         search(True, "exactly `radius` away, and at the point", flat((2, 0), (1, 0)), (1, 0, 0), 1),
         search(True, "cells along z", np.array([[0, 0, 1.2], [0, 0, -0.3]]), (0, 0, 0.5), 1),
         search(True, "no fish", flat(), (0, 0, 0), 1),
+        search(True, "a radius just over a cell", flat((2.1, 0.5)), (0.9, 0.5, 0), 1.4),
         search(True, "8,000 fish", None, (-3.3, 0.4, 5.8), 1.5),
     ],
+    generate=partial(any_search, True),
     slips=[
-        ONLY_THREE,
         Slip(
-            "A fish in an opened cell may still be too far away. Test each one with `<`.",
-            when=lambda a: "It includes" in a.message,
+            "A fish in an opened cell may still be too far away. Test each one.",
+            edit={"point) < radius": "point) >= 0"},
         ),
         Slip(
-            "Only the point's own cell is searched, or the last cell of each axis is left out. "
-            "`range(low, high)` stops before `high`.",
-            like=by_rings(lambda cells: 0),
+            "A fish exactly `radius` away is not in range. Compare with `<`.",
+            edit={"point) < radius": "point) <= radius"},
         ),
+        Slip("A fish right at `point` counts.", edit={"if grid.distance": "if 0 < grid.distance"}),
+        Slip(
+            "The last cell of each axis is left out: `range` stops before its end.",
+            edit={"range(a, b + 1)": "range(a, b)"},
+        ),
+        Slip("Only the point's own cell is searched.", edit={"(-radius, radius)": "(0, 0)"}),
         Slip(
             "Even a small radius can reach into the next cell. Round the number of cells up.",
-            like=by_rings(int),
+            edit={"x + step": "x + int(step / grid.cell_size) * grid.cell_size"},
         ),
         Slip(
             "The 27 cells around the point are enough only if the radius is at most one cell.",
-            like=by_rings(lambda cells: 1),
-        ),
-        Slip(
-            "The missed fish is in a cell that was never opened. Check the first and last cell on "
-            "each axis: round down, and divide by `grid.cell_size`.",
-            when=lambda a: "It misses" in a.message,
-        ),
-        Slip(
-            "Open only the cells that the search can reach.",
-            when=lambda a: "are allowed" in a.message,
+            edit={"(-radius, radius)": "(-grid.cell_size, grid.cell_size)"},
         ),
     ],
 )
-
 
 NEAREST_FISH = Exercise(
     id="nearest_fish",
     lesson=LESSON,
     points=3,
+    reference=reference.nearest_fish,
     off_limits=["course.spatial", "._positions", "._cells"],
     hints=[
         "Start with a small search, and widen it only while it finds nobody. When can you be sure "
@@ -250,24 +237,72 @@ NEAREST_FISH = Exercise(
         search(False, "no fish", flat(), (0, 0, 0), 3),
         search(False, "8,000 fish and a long limit", None, (-3.3, 0.4, 5.8), 8),
     ],
+    generate=partial(any_search, False),
     slips=[
-        ONLY_THREE,
         Slip(
-            "The first fish that you meet need not be the nearest. Compare all that you find, and "
-            "keep going until no unopened cell can be closer than your best.",
-            when=lambda a: "It chose" in a.message and "is only" in a.message,
+            "Only a fish less than `limit` away counts. Never search farther.",
+            edit={"min(reach, limit)": "reach"},
         ),
         Slip(
-            "Only a fish less than `limit` away counts. With none, the result is -1.",
-            when=lambda a: "not within the limit" in a.message,
+            "The search gives up too soon. Widen it until it reaches `limit`.",
+            edit={"and reach < limit": "and reach < grid.cell_size"},
         ),
+    ],
+)
+
+
+def boxed(about: str, side: int, keys: list[int], low: Any, high: Any) -> Case:
+    starts = np.cumsum([0, *np.bincount(keys, minlength=side**3)])
+    return call(
+        starts, side, tuple(low), tuple(high), about=f"{about} (the fish have the keys {keys})"
+    )
+
+
+def any_box(dice: Dice) -> Case:
+    side = dice.of(2, 3, 4, 1)
+    low = [dice.of(0, 1, -1, 2, -4, 5) for _ in range(3)]
+    high = [first + dice.of(0, 1, 2, 6, 6) for first in low]
+    return boxed("a box", side, dice.some(lambda: dice.whole(0, side**3 - 1), 30), low, high)
+
+
+def a_run_at_a_time(answer: Any) -> None:
+    if (lines := kernel_lines(answer, np.arange(40**3 + 1), 40, (0, 0, 0), (39, 39, 39))) > 20_000:
+        raise Wasteful(
+            f"It ran {lines:,} lines for 1,600 rows of cells. Take a whole row at a time."
+        )
+
+
+COUNT_IN_BOX = Exercise(
+    id="count_in_box",
+    lesson=LESSON,
+    points=2,
+    reference=reference.count_in_box,
+    kernel=True,
+    off_limits=["course.spatial"],
+    hints=[
+        "The fish of the cells with keys `a` to `b` lie from place `starts[a]` up to `starts[b + "
+        "1]`. Which cells of the box have keys that follow each other?",
+        "First cut the box down to the grid on each axis, with `max(low, 0)` and `min(high, side "
+        "- 1)`. Nothing may be left. Then loop over z and y, but not over x.",
+        "With `row = (z * side + y) * side`, add `starts[row + last_x + 1] - starts[row + "
+        "first_x]`. Return 0 at once if `first_x > last_x`.",
+    ],
+    cases=[
+        boxed("one cell", 2, [0, 0, 1], (0, 0, 0), (0, 0, 0)),
+        boxed("the worked example", 3, [0, 1, 1, 2, 4, 13], (1, 0, 0), (2, 1, 0)),
+        boxed("the last cell", 2, [6, 7], (1, 1, 1), (1, 1, 1)),
+        boxed("a box that sticks out along x", 2, [1, 2], (1, 0, 0), (2, 0, 0)),
+        boxed("a box that starts below 0", 2, [1, 2], (-1, 1, 0), (0, 1, 0)),
+        boxed("a box that misses the grid", 2, [0, 1, 2, 3], (-4, 0, 0), (-3, 1, 0)),
+        scenario("a large box", a_run_at_a_time, large=True),
+    ],
+    generate=any_box,
+    rounds=200,
+    slips=[
+        Slip("The box includes the cells at `high`.", edit={"max(b + 1, 0)": "max(b, 0)"}),
         Slip(
-            "The search gave up too soon. Widen it until it reaches `limit`.",
-            when=lambda a: "It found nobody" in a.message,
-        ),
-        Slip(
-            "Searching all the way out to `limit` wastes tests. Start small, and stop early.",
-            when=lambda a: "are allowed" in a.message,
+            "x and z have changed places. A key is `(z * side + y) * side + x`.",
+            edit={"side).T": "side)"},
         ),
     ],
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from course.lessons.l13_spatial_grid.reference import Point, fish_in_range, nearest_fish
 from course.validate import Array
 from course.views import theme
 from course.views.controls import slider
@@ -21,7 +22,6 @@ _PIXELS = 360
 _FISH = 400
 
 Cell = tuple[int, int, int]
-Point = tuple[float, float, float]
 Search = Callable[["TalliedGrid", Point, float], Any]
 
 
@@ -45,22 +45,6 @@ class TalliedGrid:
     def distance(self, row: int, point: Point) -> float:
         self.tested.append(row)
         return math.dist(self._positions[row], point)
-
-
-def in_range(grid: TalliedGrid, point: Point, radius: float) -> list[int]:
-    """The rows less than `radius` from `point`."""
-    low, high = (np.floor((np.array(point) + r) / grid.cell_size) for r in (-radius, radius))
-    cells = np.argwhere(np.ones((high - low + 1).astype(int))) + low.astype(int)
-    rows = [row for x, y, z in cells.tolist() for row in grid.fish_in((x, y, z))]
-    return [row for row in rows if grid.distance(row, point) < radius]
-
-
-def nearest(grid: TalliedGrid, point: Point, limit: float) -> int:
-    """The nearest row less than `limit` from `point`, or -1."""
-    radius = grid.cell_size / 2
-    while not (rows := in_range(grid, point, min(radius, limit))) and radius < limit:
-        radius *= 2
-    return min(rows, key=lambda row: grid.distance(row, point), default=-1)
 
 
 def search_picture(
@@ -148,7 +132,7 @@ def cells_panel() -> Panel:
 
 def search_panel(**searches: Search | None) -> Panel:
     """A pond searched by `fish_in_range=` or by `nearest_fish=`. For None, the course's runs."""
-    stand_ins: dict[str, Search] = {"fish_in_range": in_range, "nearest_fish": nearest}
+    stand_ins: dict[str, Search] = {f.__name__: f for f in (fish_in_range, nearest_fish)}
     if len(searches) != 1 or not searches.keys() <= stand_ins.keys():
         raise TypeError("Give search_panel one of fish_in_range= and nearest_fish=.")
     ((name, answer),) = searches.items()

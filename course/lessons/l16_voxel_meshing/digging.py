@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from course.lessons.l16_voxel_meshing import reference
 from course.validate import Array
 from course.views.controls import button, choice, slider, switch
 from course.views.flight.ground import Ground, Placed, as_faces
@@ -47,7 +48,7 @@ class DigView(LiveView):
     ) -> None:
         self._whose = whose_given("DigView", mesh, split, halo, touched, merge)
         self._mesh, self._split, self._halo = mesh, split or locate, halo
-        self._touched, self._merge, self._seed = touched or _touched, merge, seed
+        self._touched, self._merge, self._seed = touched or reference.chunks_touched, merge, seed
         self.kinds: dict[Coord, Array] = {}
         self.meshes: dict[Coord, Array] = {}
         self._news = "click to dig, Shift + click to build"
@@ -128,7 +129,7 @@ class DigView(LiveView):
         ]
         if self._mesh is None and self._halo is None:
             return mesh_chunk(_blocks(kinds), [_blocks(other) for other in others])
-        padded = np.asarray((self._halo or with_halo)(kinds, others))
+        padded = np.asarray((self._halo or reference.build_halo)(kinds, others))
         return as_faces((self._mesh or faces_inside)(padded), "What the mesher returned")
 
     def _show(self) -> Frame:
@@ -147,17 +148,6 @@ class DigView(LiveView):
         return Frame(f"{count:,} faces in {meshes} · {self._news}\n{self._whose}")
 
 
-def with_halo(kinds: Array, neighbors: list[Array | None] | list[Array]) -> Array:
-    """`kinds` inside one layer from each neighbour, in the order of `SIDES`. None is air."""
-    padded = np.pad(kinds, 1)
-    for side, other in enumerate(neighbors):
-        if other is not None:
-            axis, high = divmod(side, 2)
-            layer = np.take(other, 0 if high else -1, axis)
-            np.moveaxis(padded, axis, 0)[-high, 1:-1, 1:-1] = layer
-    return padded
-
-
 def faces_inside(padded: Array) -> Array:
     """The faces of the blocks inside a halo, with their tiles."""
     kinds, rows = padded[1:-1, 1:-1, 1:-1], []
@@ -167,10 +157,6 @@ def faces_inside(padded: Array) -> Array:
         tiles = TILES[kinds[open_].astype(np.uint8), side]
         rows.append(np.column_stack([np.argwhere(open_), np.full(len(tiles), side), tiles]))
     return np.concatenate(rows)
-
-
-def _touched(chunk: Coord, cell: Coord) -> set[Coord]:
-    return {chunk, *(locate(at)[0] for at in around(_coord(np.multiply(chunk, SIZE) + cell)))}
 
 
 def _blocks(kinds: Array) -> Array:

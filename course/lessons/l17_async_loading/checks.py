@@ -1,54 +1,48 @@
-import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, Future
-from functools import partial
+from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 
-from course.grading import Exercise, Slip, Wrong, scenario
-from course.grading.judge.cases import Scenario
-from course.lessons.l17_async_loading.crank import HandCrank, WouldWaitError
+from course.grading import (
+    Case,
+    Dice,
+    Exercise,
+    Slip,
+    Wrong,
+    call,
+    expect,
+    expect_error,
+    program,
+    scenario,
+)
+from course.lessons.l17_async_loading import reference
+from course.lessons.l17_async_loading.crank import HandCrank
+from course.lessons.l17_async_loading.reference import Coord
 from course.validate import Array
 
 LESSON = "17_async_loading"
-Coord = tuple[int, ...]
-
-WAITS = Slip(
-    "`result()` waits until the task is finished, which would freeze the frame. Call it only on "
-    "a future whose `done()` is true.",
-    when=lambda a: isinstance(a.error, WouldWaitError),
-)
-CHANGES_ITS_LOOP = Slip(
-    "A dict cannot lose entries while you loop over it. Loop over a copy: `list(...)`.",
-    when=lambda a: "during iteration" in str(a.error),
-)
 
 
 def row(*xs: int) -> list[Coord]:
     return [(x, 0, 0) for x in xs]
 
 
-def in_order(center: Coord, radius: int, answer: Any) -> None:
-    got = answer(center, radius)
+def outward(got: Any, center: Coord, radius: int) -> None:
     if not isinstance(got, list | tuple) or not all(isinstance(it, tuple) for it in got):
-        raise Wrong(
-            "Return a list of tuples. A chunk has to be a tuple to be a dict's key.", got=got
-        )
-    cube = set(itertools.product(*(range(part - radius, part + radius + 1) for part in center)))
+        raise Wrong("Return a list of tuples. A chunk has to be a tuple to be a dict's key.")
+    cube = set(reference.nearest_first(center, radius))
     if extra := [chunk for chunk in got if chunk not in cube]:
-        raise Wrong(f"{extra[0]} is out of range. Did you add `center` to each offset?", got=got)
+        raise Wrong(f"{extra[0]} is more than `radius` from `center` along an axis.")
     if missing := sorted(cube - set(got)):
         raise Wrong(
             f"{missing[-1]} is missing. The cube goes from `-radius` to `radius` on each axis, "
-            "with both ends and its corners.",
-            got=got,
+            "with both ends and its corners."
         )
     if len(got) > len(cube):
-        raise Wrong(f"{Counter(got).most_common(1)[0][0]} comes more than once.", got=got)
+        raise Wrong(f"{Counter(got).most_common(1)[0][0]} comes more than once.")
     distances = np.linalg.norm(np.subtract(got, center), axis=1)
-    for place in np.flatnonzero(np.diff(distances) < -1e-9)[:1]:
+    for place in np.flatnonzero(np.diff(distances) < -1e-9):
         raise Wrong(
             f"{got[place]} is {distances[place]:.2f} from the centre, but comes before "
             f"{got[place + 1]}, which is {distances[place + 1]:.2f} from it. Sort by the "
@@ -60,6 +54,7 @@ NEAREST_FIRST = Exercise(
     id="nearest_first",
     lesson=LESSON,
     points=1,
+    reference=reference.nearest_first,
     off_limits=["course.voxels.regions"],
     hints=[
         "List all the chunks first, in any order. Then sort the list.",
@@ -67,80 +62,80 @@ NEAREST_FIRST = Exercise(
         "`sorted` takes a `key` function.",
         "Sort the offsets by `dx * dx + dy * dy + dz * dz`, then add `center` to each.",
     ],
+    verify=outward,
     cases=[
-        scenario(f"`nearest_first({center}, {radius})`", partial(in_order, center, radius))
-        for center, radius in [((0, 0, 0), 1), ((5, 0, 0), 1), ((1, 2, 3), 0), ((-9, 4, -70), 3)]
+        call((0, 0, 0), 1, about="round the origin"),
+        call((5, 0, 0), 1, about="the worked example"),
+        call((1, 2, 3), 0, about="a radius of 0"),
+        call((-9, 4, -70), 3, about="a larger cube"),
     ],
+    generate=lambda dice: call(
+        tuple(int(x * dice.of(1, 10**9)) for x in dice.vector(9)), dice.whole(0, 4)
+    ),
+    rounds=20,
 )
 
 
-class Frames:
-    """Reads of the chunks 0, 1, 2... of a row, and a clock that moves only when one is applied."""
+class Reads:
+    """Reads of the chunks (x, 0, 0), and a clock that moves only when one is applied."""
 
-    def __init__(self, ready: str, costs: Sequence[float], load: Callable[..., Any] = str) -> None:
-        crank = HandCrank()
-        self.pending = {chunk: crank.submit(load, chunk) for chunk in row(*range(len(ready)))}
-        for mark in ready:
-            future = crank.start()
-            if mark == "y":
-                crank.finish(future)
-        self.costs, self.now = costs, 1000.0
-        self.taken: list[Coord] = []
+    def __init__(self, costs: dict[int, float], failed: int | None = None) -> None:
+        self.crank, self.costs, self.failed, self.now = HandCrank(), costs, failed, 1000.0
+        self.pending = {chunk: self.crank.submit(self.load, chunk) for chunk in row(*costs)}
+        self.futures = {x: self.crank.start() for x in costs}
+        self.applied: list[tuple[Coord, object]] = []
+
+    def load(self, chunk: Coord) -> str | None:
+        if chunk[0] == self.failed:
+            raise OSError("a bad file")
+        return f"blocks of {chunk[0]}" if chunk[0] != 9 else None
+
+    def finish(self, *xs: int) -> None:
+        for x in xs:
+            self.crank.finish(self.futures[x])
 
     def apply(self, chunk: Coord, result: object) -> None:
-        if result != str(chunk):
-            raise Wrong("Call `apply` with the chunk and `future.result()`.", got=(chunk, result))
-        self.taken.append(chunk)
+        self.applied.append((chunk, result))
         self.now += self.costs[chunk[0]]
 
-    def frame(self, answer: Any, budget: float) -> list[Coord]:
-        before, self.taken = list(self.pending), []
-        answer(self.pending, self.apply, lambda: self.now, budget)
-        if kept := [chunk for chunk in self.taken if chunk in self.pending]:
-            raise Wrong(f"{kept[0]} was applied, but is still in `pending`. Remove it.")
-        if lost := [c for c in before if c not in self.pending and c not in self.taken]:
-            raise Wrong(f"{lost[0]} was removed from `pending` but never applied, so it is lost.")
-        self.now += 16
-        return self.taken
+    def clock(self) -> float:
+        return self.now
 
 
-def frames(
-    about: str, ready: str, costs: Sequence[float], budget: float, takes: list[list[int]], slip: str
-) -> Scenario:
-    def drive(answer: Any) -> None:
-        run = Frames(ready, costs)
-        for number, xs in enumerate(takes, 1):
-            if (taken := run.frame(answer, budget)) != row(*xs):
-                message = f"Frame {number} took the wrong results. {slip}"
-                raise Wrong(message, expected=row(*xs), got=taken)
+def frames(about: str, costs: dict[int, float], budget: float, *finished: list[int]) -> Case:
+    """Before each frame, the reads in one list of `finished` finish."""
+    lines = [f"reads = Reads(costs={costs})"]
+    for xs in finished:
+        lines += [f"reads.finish({str(xs)[1:-1]})"] * bool(xs)
+        lines += [f"take_results(reads.pending, reads.apply, reads.clock, {budget})"]
+    return program(*lines, about=about)
 
-    return scenario(about, drive)
+
+def any_frames(dice: Dice) -> Case:
+    costs = dict(dice.some(lambda: (dice.whole(0, 9), dice.of(1, 0, 2, 0.5)), 7))
+    turns = {x: dice.of(0, 0, 1, 2) for x in costs}
+    finished = ([x for x in costs if turns[x] == frame] for frame in range(dice.whole(1, 4)))
+    return frames("", costs, dice.of(3, 0, 1, 2.5), *finished)
 
 
 def failed_read(answer: Any) -> None:
-    def load(chunk: Coord) -> str:
-        if chunk[0] == 0:
-            raise OSError("a bad file")
-        return str(chunk)
-
-    run = Frames("yy", [1, 1], load)
-    try:
-        run.frame(answer, 9)
-    except OSError:
-        if list(run.pending) != row(1):
-            raise Wrong(
-                "The failed future should be gone, or it raises again in every frame, and the "
-                "other should stay. Remove each from `pending` before you call `result()`.",
-                pending=list(run.pending),
-            ) from None
-    else:
-        raise Wrong("The read's error was swallowed. Let it through, so that somebody hears of it.")
+    reads = Reads({0: 1, 1: 1, 2: 1}, failed=1)
+    reads.finish(0, 1, 2)
+    with expect_error(OSError, "A read that failed"):
+        answer(reads.pending, reads.apply, reads.clock, 9)
+    if list(reads.pending) != row(2) or len(reads.applied) != 1:
+        raise Wrong(
+            "The first result should be applied and the third still pending. The failed future "
+            "should be gone, or it raises again in every frame: remove it before `result()`.",
+            pending=list(reads.pending),
+        )
 
 
 TAKE_RESULTS = Exercise(
     id="take_results",
     lesson=LESSON,
     points=2,
+    reference=reference.take_results,
     hints=[
         "Read the clock once at the start, and work out your deadline.",
         "Loop over `list(pending.items())`, and skip each future that is not `done()`. Where must "
@@ -148,76 +143,96 @@ TAKE_RESULTS = Exercise(
         "For a future that is done: `del pending[chunk]`, then `apply(chunk, future.result())`, "
         "then return if `clock() >= deadline`.",
     ],
+    names={"Reads": Reads},
+    watch=["reads.applied", "list(reads.pending)"],
     cases=[
-        frames(
-            "two results are ready, with time to spare",
-            *("yy", [1, 1], 9, [[0, 1], []]),
-            "Take them all, in order. The clock does not start at 0: measure from your call.",
-        ),
-        frames(
-            "the first of three reads is not done",
-            *("nyy", [1, 1, 1], 9, [[1, 2]]),
-            "A slow read must not hold up those behind it. Pass over it and go on.",
-        ),
-        frames(
-            "five results of 2 ms each, and a budget of 3 ms",
-            *("yyyyy", [2] * 5, 3, [[0, 1], [2, 3], [4]]),
-            "Look at the clock after each result, and stop once the budget is spent.",
-        ),
-        frames(
-            "results of 1, 1, 1, 5 and 1 ms, and a budget of 3 ms",
-            *("yyyyy", [1, 1, 1, 5, 1], 3, [[0, 1, 2], [3], [4]]),
-            "Go by the clock, not by a count, and stop when exactly the budget has passed too.",
-        ),
-        frames(
-            "a budget of 0, and the first read is not done",
-            *("nyy", [1, 1, 1], 0, [[1], [2]]),
-            "Take at least one, or loading could stall for ever. Test the clock after `apply`.",
-        ),
-        frames("nothing is pending", "", [], 3, [[]], ""),
-        scenario("the first of two reads has failed", failed_read),
+        frames("two results are ready, with time to spare", {0: 1, 1: 1}, 9, [0, 1], []),
+        frames("the first of three reads is not done", {0: 1, 1: 1, 2: 1}, 9, [1, 2]),
+        frames("the worked example", dict.fromkeys(range(5), 2), 3, [0, 1, 2, 3, 4], []),
+        frames("exactly the budget has passed", {0: 1, 1: 2, 2: 5, 3: 1}, 3, [0, 1, 2, 3], []),
+        frames("a budget of 0, and the first read is not done", {0: 1, 1: 1, 2: 1}, 0, [1, 2], []),
+        frames("the nearest chunk has the highest x", {5: 2, 4: 2, 3: 2}, 3, [3, 4, 5]),
+        frames("nothing is pending", {}, 3, []),
+        scenario("the second of three reads has failed", failed_read),
     ],
-    slips=[WAITS, CHANGES_ITS_LOOP],
+    generate=any_frames,
+    slips=[
+        Slip(
+            "The clock does not start at 0. Measure from when you were called.",
+            edit={"clock() + budget": "budget"},
+        ),
+        Slip(
+            "A slow read must not hold up those behind it. Pass over it and go on.",
+            edit={"continue": "return"},
+        ),
+        Slip(
+            "Look at the clock after each result, and stop once the budget is spent.",
+            edit={"clock() >= deadline": "False"},
+        ),
+        Slip("Stop when exactly the budget has passed, too.", edit={">= deadline": "> deadline"}),
+        Slip(
+            "Take at least one, or loading could stall for ever. Test the clock after `apply`.",
+            edit={"if not future.done()": "if not future.done() or not budget"},
+        ),
+        Slip(
+            "`pending` is nearest first. Go through it in its own order.",
+            edit={"list(pending.items())": "sorted(pending.items())"},
+        ),
+        Slip(
+            "A dict cannot lose entries while you loop over it. Loop over a copy: `list(...)`.",
+            edit={"list(pending.items())": "pending.items()"},
+        ),
+    ],
 )
 
 
-def replan(about: str, states: dict[int, str], xs: list[int]) -> Scenario:
+def replan(about: str, states: dict[int, str], xs: list[int]) -> Case:
     """`states` has "loaded", "finished", "running" or "waiting" for chunks of a row, in order."""
 
     def drive(answer: Any) -> None:
-        crank, wanted = HandCrank(), row(*xs)
-        reads: list[Coord] = []
-        pending: dict[Coord, Future[Any]] = {}
-        loaded = {(x, 0, 0): np.zeros(1) for x, state in states.items() if state == "loaded"}
+        crank, wanted, reads = HandCrank(), row(*xs), list[Coord]()
+        loaded: dict[Coord, Any] = {
+            (x, 0, 0): np.array([x, 0, 0]) for x in states if states[x] == "loaded"
+        }
 
-        def load(chunk: Coord) -> Coord:
+        def load(chunk: Coord) -> Array:
             reads.append(chunk)
-            return chunk
+            return np.array(chunk)
 
-        for x, state in states.items():
-            if state != "loaded":
-                future = pending[x, 0, 0] = crank.submit(load, (x, 0, 0))
-                if state != "waiting":
-                    crank.start()
-                if state == "finished":
-                    crank.finish(future)
-        begun = {c: it for c, it in pending.items() if states[c[0]] != "waiting" and c in wanted}
-        stay = sorted(loaded.keys() & wanted)
+        pending = {c: crank.submit(load, c) for c in row(*states) if c not in loaded}
+        for (x, _, _), future in pending.items():
+            if (
+                states[x] != "waiting"
+                and future.set_running_or_notify_cancel()
+                and states[x] == "finished"
+            ):
+                crank.finish(future)
         reads.clear()
         answer(crank, load, list(wanted), pending, loaded)
         if reads:
             raise Wrong("You called `load` on the main thread. Write `submit(load, chunk)`.")
-        if sorted(loaded) != stay:
-            message = "`loaded` should keep just its wanted chunks. Change the dict in place."
-            raise Wrong(message, expected=stay, got=sorted(loaded))
         crank.turn(len(crank.waiting))
-        judge_reads(reads, [c for c in wanted if c not in stay and c not in begun], wanted)
-        if pending.keys() != set(wanted) - set(stay):
-            message = "`pending` should hold just the wanted chunks that are not loaded."
-            raise Wrong(message, expected=sorted(set(wanted) - set(stay)), got=sorted(pending))
-        for chunk, future in pending.items():
-            if future.cancelled() or (future is not begun.get(chunk) and future.result() != chunk):
-                raise Wrong(f"`pending[{chunk}]` is not the future of that chunk's read.")
+        judge_reads(reads, [c for c in wanted if states.get(c[0], "waiting") == "waiting"], wanted)
+        if sorted([*pending, *loaded]) != sorted(wanted):
+            message = (
+                "Each wanted chunk should be in one of the two dicts, and no other chunk in either."
+            )
+            raise Wrong(
+                f"{message} Change them in place.", pending=list(pending), loaded=list(loaded)
+            )
+        for chunk in wanted:
+            state, future = states.get(chunk[0], "waiting"), pending.get(chunk)
+            if state != "finished" and (state == "loaded") != (chunk in loaded):
+                raise Wrong(f"{chunk} was {state}, so it is in the wrong dict.")
+            if future and future.running():
+                crank.finish(future)
+            if future and future.cancelled():
+                raise Wrong(f"`pending[{chunk}]` was cancelled, so it will never have a result.")
+            expect(
+                future.result() if future else loaded[chunk],
+                np.array(chunk),
+                f"what is kept for {chunk}",
+            )
 
     told = ", ".join(f"{x} is {state}" for x, state in states.items()) or "nothing is loaded"
     return scenario(f"{about}. Of the chunks (x, 0, 0), {told}; now {xs} are wanted", drive)
@@ -245,10 +260,18 @@ def judge_reads(reads: list[Coord], expected: list[Coord], wanted: list[Coord]) 
     raise Wrong(problem, expected_reads=expected, your_reads=reads)
 
 
+def any_replan(dice: Dice) -> Case:
+    states = dice.some(
+        lambda: (dice.whole(0, 5), dice.of("loaded", "waiting", "running", "finished")), 7
+    )
+    return replan("A move", dict(states), dice.shuffled(dice.subset(range(6))))
+
+
 REPLAN_LOADS = Exercise(
     id="replan_loads",
     lesson=LESSON,
     points=3,
+    reference=reference.replan_loads,
     hints=[
         "Take three steps: clear out `loaded`, clear out `pending`, then ask for what is missing.",
         "Try to cancel every pending future, wanted or not. `cancel()` returns True if the read "
@@ -271,10 +294,8 @@ REPLAN_LOADS = Exercise(
         ),
         replan("Nothing is wanted", {0: "loaded", 1: "waiting"}, []),
     ],
-    slips=[WAITS, CHANGES_ITS_LOOP],
+    generate=any_replan,
 )
-
-HERE, THERE = (0, 0, 0), (1, 0, 0)
 
 
 class Digger:
@@ -282,113 +303,71 @@ class Digger:
 
     def __init__(self, answer: Any) -> None:
         self.crank = HandCrank()
-        self.meshed: list[int] = []
         self.remesher = answer(self.crank, self.mesh)
+        self.tasks: dict[int, Future[Any]] = {}
+        self.latest: dict[Coord, int] = {}
+        self.started_stale: list[int] = []
+        self.meshed_though_stale: list[int] = []
 
     def mesh(self, blocks: Array) -> str:
-        self.meshed.append(int(blocks[0]))
+        self.meshed_though_stale += [
+            version for version in self.started_stale if version == blocks[0]
+        ]
         return f"mesh {blocks[0]}"
 
-    def request(self, version: int, chunk: Coord = HERE) -> Array:
-        blocks, before = np.array([version]), len(self.meshed)
-        self.remesher.request(chunk, blocks)
-        if len(self.meshed) > before or not self.crank.waiting:
-            raise Wrong("`request` should leave the work to `executor.submit(mesh, ...)`.")
-        return blocks
+    def request(self, x: int, version: int) -> None:
+        before, blocks = self.crank.waiting, np.array([version])
+        self.remesher.request((x, 0, 0), blocks)
+        if not (new := [task for task in self.crank.waiting if task not in before]):
+            raise RuntimeError("`request` should leave the work to `executor.submit(mesh, ...)`.")
+        self.tasks[version], self.latest[x, 0, 0], blocks[0] = new[0], version, 99
 
-    def start(self, version: int) -> Future[Any]:
-        self.request(version)
-        return self.crank.start()
+    def forget(self, x: int) -> None:
+        self.remesher.forget((x, 0, 0))
+        self.latest.pop((x, 0, 0), None)
 
-    def finish(self) -> None:
-        self.crank.turn(len(self.crank.waiting))
+    def collect(self) -> None:
+        self.remesher.collect()
 
-    def shows(self, expected: dict[Coord, str], problem: str, collect: bool = True) -> None:
-        if collect:
-            self.remesher.collect()
-        if self.remesher.meshes != expected:
-            raise Wrong(problem, expected=expected, got=self.remesher.meshes)
+    def start(self, version: int) -> None:
+        if (task := self.tasks[version]) in self.crank.waiting:
+            self.started_stale += [version] * (version not in self.latest.values())
+            task.set_running_or_notify_cancel()
 
-
-def two_chunks(answer: Any) -> None:
-    game = Digger(answer)
-    game.request(1)
-    game.request(2, THERE)
-    game.shows({}, "No task has finished yet, so there is nothing to show.")
-    game.finish()
-    game.shows({}, "Only `collect` may add to `meshes`. Here a worker did, in mid-frame.", False)
-    game.shows({HERE: "mesh 1", THERE: "mesh 2"}, "`collect` should take in each finished mesh.")
-    game.request(3)
-    game.shows({HERE: "mesh 1", THERE: "mesh 2"}, "Keep the old mesh until the new one is ready.")
-    game.finish()
-    game.shows({HERE: "mesh 3", THERE: "mesh 2"}, "The new mesh should replace the old one.")
+    def finish(self, version: int) -> None:
+        self.start(version)
+        if self.tasks[version].running():
+            self.crank.finish(self.tasks[version])
 
 
-def overtaken(answer: Any) -> None:
-    game = Digger(answer)
-    first, second = game.start(1), game.start(2)
-    game.crank.finish(second)
-    game.shows({HERE: "mesh 2"}, "The latest request is finished, so show its mesh.")
-    game.crank.finish(first)
-    game.shows({HERE: "mesh 2"}, "A stale result replaced a newer one. Only the latest counts.")
+def digging(about: str, calls: str) -> Case:
+    """Each call is written as "request 0 1": for chunk (0, 0, 0), with version 1 of its blocks."""
+    names = {"request": "x={}, version={}", "forget": "x={}", "collect": ""}
+    lines = (
+        f"game.{verb}({names.get(verb, 'version={}').format(*rest)})"
+        for verb, *rest in map(str.split, calls.split(","))
+    )
+    return program("game = Digger(Remesher)", *lines, about=about)
 
 
-def stale_first(answer: Any) -> None:
-    game = Digger(answer)
-    game.crank.finish(game.start(1))
-    game.request(2)
-    game.shows({}, "That result is stale: the chunk has been requested again since.")
-    game.finish()
-    game.shows({HERE: "mesh 2"}, "The latest request is finished, so show its mesh.")
+def any_digging(dice: Dice) -> Case:
+    versions: list[int] = []
 
+    def step() -> str:
+        verb = dice.of("request", "finish", "collect", "finish", "start", "request", "forget")
+        if verb == "request" or not versions:
+            versions.append(len(versions) + 1)
+            return f"request {dice.whole(0, 2)} {versions[-1]}"
+        return f"{verb} {dice.whole(0, 2) if verb == 'forget' else dice.of(*versions[-3:])}"
 
-def edited_meanwhile(answer: Any) -> None:
-    game = Digger(answer)
-    game.request(1)[0] = 99
-    game.finish()
-    game.shows({HERE: "mesh 1"}, "The worker saw a later edit. Copy the blocks in `request`.")
-
-
-def unloaded(answer: Any) -> None:
-    game = Digger(answer)
-    game.remesher.forget(THERE)
-    game.crank.finish(game.start(1))
-    game.remesher.collect()
-    running = game.start(2)
-    game.remesher.forget(HERE)
-    game.shows({}, "`forget` should remove the chunk's mesh.", False)
-    game.crank.finish(running)
-    game.shows({}, "A stale result brought an unloaded chunk back.")
-
-
-def there_and_back(answer: Any) -> None:
-    game = Digger(answer)
-    first = game.start(1)
-    game.remesher.forget(HERE)
-    second = game.start(2)
-    game.crank.finish(first)
-    game.shows({}, "That result is from before the unload. Did a version number start again?")
-    game.crank.finish(second)
-    game.shows({HERE: "mesh 2"}, "A chunk that is requested again after `forget` gets its mesh.")
-
-
-def quick_edits(answer: Any) -> None:
-    game = Digger(answer)
-    for version in range(1, 6):
-        game.request(version)
-    game.request(6, THERE)
-    game.remesher.forget(THERE)
-    game.finish()
-    game.shows({HERE: "mesh 5"}, "Only the latest request counts.")
-    if game.meshed != [5]:
-        message = "Workers meshed blocks that were already stale. `cancel()` those tasks."
-        raise Wrong(message, expected=[5], meshed=game.meshed)
+    return digging("", ",".join([*dice.some(step, 18), "collect"]))
 
 
 REMESHER = Exercise(
     id="Remesher",
     lesson=LESSON,
     points=3,
+    reference=reference.Remesher,
     hints=[
         "For each chunk, only one task matters. What is the least that you need to remember?",
         "Keep a dict of `{chunk: its latest future}`. A future that is no longer in it can finish "
@@ -396,25 +375,64 @@ REMESHER = Exercise(
         "`request` cancels the chunk's old future, and stores `submit(self.mesh, blocks.copy())`. "
         "`forget` pops and cancels it, and pops the mesh. `collect` moves results that are done.",
     ],
+    names={"Digger": Digger},
+    watch=["game.remesher.meshes", "game.meshed_though_stale"],
     cases=[
-        scenario("two chunks are meshed, then one of them again", two_chunks),
-        scenario("requests 1 and 2 are running, and 2 finishes first", overtaken),
-        scenario("request 1 finishes, but request 2 comes before `collect`", stale_first),
-        scenario("the array is edited after `request`, before a worker starts", edited_meanwhile),
-        scenario("an unknown chunk is forgotten, then one whose task is running", unloaded),
-        scenario("request 1 is running; the chunk is forgotten, then requested", there_and_back),
-        scenario("six requests and a `forget` come before any worker starts", quick_edits),
+        digging(
+            "after each request, the game writes 99 into the array",
+            "request 0 1, collect, finish 1, collect",
+        ),
+        digging(
+            "the old mesh stays until the new one is collected",
+            "request 0 1, finish 1, collect, request 0 2, collect, finish 2, collect",
+        ),
+        digging("the second chunk finishes first", "request 0 1, request 1 2, finish 2, collect"),
+        digging(
+            "the worked example",
+            "request 0 1, start 1, request 0 2, finish 2, collect, finish 1, collect",
+        ),
+        digging(
+            "a result goes stale before `collect`", "request 0 1, finish 1, request 0 2, collect"
+        ),
+        digging(
+            "a stale request has not started",
+            "request 0 1, request 0 2, finish 1, forget 0, finish 2",
+        ),
+        digging(
+            "a chunk is forgotten while its task runs",
+            "forget 1, request 0 1, finish 1, collect, request 0 2, start 2, forget 0, finish 2, "
+            "collect",
+        ),
+        digging(
+            "a chunk is forgotten, and requested again",
+            "request 0 1, start 1, forget 0, request 0 2, finish 1, collect, finish 2, collect",
+        ),
     ],
+    generate=any_digging,
     slips=[
-        WAITS,
-        CHANGES_ITS_LOOP,
         Slip(
-            "A cancelled future counts as done, but has no result. Forget it when you cancel it.",
-            when=lambda a: isinstance(a.error, CancelledError),
+            "The worker saw a later edit. Copy the blocks in `request`.",
+            edit={"blocks.copy()": "blocks"},
         ),
         Slip(
-            "A chunk may have no mesh yet, or no task. `pop(chunk, None)` allows for that.",
-            when=lambda a: isinstance(a.error, KeyError),
+            "A stale task that has not started should never run. `cancel()` it.",
+            edit={"pop(chunk).cancel()": "pop(chunk)"},
+        ),
+        Slip(
+            "`forget` should remove the chunk's mesh.",
+            edit={"self.meshes.pop(chunk, None)": "pass"},
+        ),
+        Slip(
+            "A chunk may have no mesh yet. `pop(chunk, None)` allows for that.",
+            edit={"pop(chunk, None)": "pop(chunk)"},
+        ),
+        Slip(
+            "`forget` has to drop the chunk's task too, or its result brings the chunk back.",
+            edit={"None)\n        self._drop(chunk)": "None)"},
+        ),
+        Slip(
+            "One slow task must not hold up the other chunks. Pass over it and go on.",
+            edit={"continue": "break"},
         ),
     ],
 )

@@ -3,12 +3,18 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 
 from course.lessons.l17_async_loading.crank import HandCrank
+from course.lessons.l17_async_loading.reference import (
+    Pending,
+    nearest_first,
+    replan_loads,
+    take_results,
+)
 from course.views import theme
 from course.views.controls import slider
 from course.views.live import Frame, LiveView
@@ -17,11 +23,9 @@ from course.views.stand_in import whose_given
 from course.views.timing import FRAME, duration
 from course.voxels import SIZE
 from course.voxels.blocks import Coord
-from course.voxels.regions import cube, shifted
 
 __all__ = ["StreamingMap", "forest_picture", "race_picture"]
 
-Pending = dict[Coord, Future[Any]]
 
 _LEFT, _LENGTH, _LANE = 24, 672, 104
 _COLUMNS, _ROWS, _CELL, _RADIUS = 29, 15, 23, 3
@@ -98,7 +102,7 @@ class StreamingMap(LiveView):
         replan: Callable[..., object] | None = None,
     ) -> None:
         self._whose = whose_given("StreamingMap", order, take, replan)
-        self._order = order or (lambda center, radius: shifted(center, cube(radius)))
+        self._order = order or nearest_first
         self._take, self._replan = take or take_results, replan or replan_loads
         self._speed = slider("speed", 0, 20, 4)
         self._reads = slider("reads a frame", 1, 12, 3)
@@ -158,29 +162,3 @@ class StreamingMap(LiveView):
         svg.legend(_LEFT, svg.height - 20, {**_STATES, "loaded": theme.SKY})
         status = f"{len(self.loaded)} loaded, {len(self.pending)} pending · {self._whose}"
         return Frame(status, svg.picture(self.alt))
-
-
-def take_results(
-    pending: Pending, apply: Callable[[Coord, Any], object], clock: Callable[[], float], budget: int
-) -> None:
-    deadline = clock() + budget
-    for chunk in [chunk for chunk, future in pending.items() if future.done()]:
-        apply(chunk, pending.pop(chunk).result())
-        if clock() >= deadline:
-            return
-
-
-def replan_loads(
-    executor: Executor,
-    load: Callable[[Coord], Any],
-    wanted: list[Coord],
-    pending: Pending,
-    loaded: dict[Coord, Any],
-) -> None:
-    for chunk, future in list(pending.items()):
-        if future.cancel() or chunk not in wanted:
-            del pending[chunk]
-    for chunk in loaded.keys() - wanted:
-        del loaded[chunk]
-    missing = [chunk for chunk in wanted if chunk not in loaded and chunk not in pending]
-    pending |= {chunk: executor.submit(load, chunk) for chunk in missing}
