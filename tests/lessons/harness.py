@@ -12,8 +12,10 @@ import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 
 from course.grading.judge.attempts import attempt
-from course.grading.judge.cases import Call
+from course.grading.judge.cases import Scenario
+from course.grading.judge.dice import Dice
 from course.grading.judge.reach import instructions
+from course.grading.judge.slips import diagnose, model
 from course.grading.judge.trial import judge
 from course.grading.notebooks.build import build_one
 from course.learner import CATALOG
@@ -41,14 +43,14 @@ def prove(*proofs):
     claims = []
     for proof in proofs:
         exercise = CATALOG.find(proof.id)
-        assert exercise, f"course/checks has no exercise called {proof.id}."
+        assert exercise, f"course/lessons has no exercise called {proof.id}."
         assert proof.right, f"{proof.id} needs a right answer that is unlike the solution."
         assert len(proof.wrong) >= 2, f"{proof.id} needs two wrong answers."
         named = {
             "notebooks-agree": (notebooks_agree,),
             "solution": (solution_passes,),
             "stub": (stub_is_not_started,),
-            "slips": (slips_are_wrong,),
+            "slips": (slips_are_named,),
             "returns-nothing": (fails, lambda *args, **kwargs: None, ""),
         }
         named |= {f"right-{n}": (passes, answer) for n, answer in enumerate(proof.right, 1)}
@@ -87,15 +89,20 @@ def stub_is_not_started(exercise):
     assert verdict.status == "not_started", verdict.text()
 
 
-def slips_are_wrong(exercise):
-    """A slip's model answer must fail some case, or the cases have a hole."""
-    small = [case for case in exercise.cases if not case.large]
+def slips_are_named(exercise):
+    """The reference passes, and an answer that makes a slip fails and is told of that slip."""
+    assert exercise.generate, "Give the exercise a generate=."
+    cases = [case for case in exercise.cases if not case.large]
+    cases += [exercise.generate(Dice(seed)) for seed in range(exercise.rounds)]
+    for case in cases:
+        if not isinstance(case, Scenario):
+            assert not attempt(exercise, case, exercise.reference).message, case
     for slip in exercise.slips:
-        if slip.like is not None:
-            assert any(attempt(exercise, c, slip.like).message for c in small), slip.message
-    for case in small:
-        if isinstance(case, Call):
-            assert not attempt(exercise, case, exercise.reference).message, case.description
+        assert not slip.when, "Model the slip with edit= or like=, so that it can be proved."
+        run = functools.partial(attempt, exercise, answer=model(exercise, slip))
+        failure = next((a for a in map(run, cases) if a.message and not a.wasteful), None)
+        assert failure, f"No case catches this slip: {slip.message}"
+        assert diagnose(exercise, failure, run) == slip.message
 
 
 def notebooks_agree(exercise):

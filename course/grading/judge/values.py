@@ -30,6 +30,8 @@ def difference(
     >>> difference({"a": (1, 2)}, {"a": (1, 3)}, "result")
     "`result['a'][1]` is 3, but it should be 2."
     """
+    if _identical(expected, got):
+        return None
     if isinstance(expected, np.ndarray) and expected.dtype.kind in "biuf":
         return _array_difference(expected, got, name, tolerance, dtypes)
     if isinstance(expected, NUMBERS):
@@ -49,6 +51,19 @@ def difference(
         return parts
     found = (difference(*part, tolerance, dtypes) for part in parts)
     return next(filter(None, found), None)
+
+
+def _identical(a: Any, b: Any) -> bool:
+    """A quick yes for plain values, which spares most comparisons the making of sentences."""
+    if type(a) is not type(b):
+        return False
+    if isinstance(a, np.ndarray | np.generic):
+        return (a.dtype, a.shape, a.tobytes()) == (b.dtype, b.shape, b.tobytes())
+    if isinstance(a, list | tuple):
+        return len(a) == len(b) and all(map(_identical, a, b))
+    if isinstance(a, dict):
+        return a.keys() == b.keys() and all(_identical(a[key], b[key]) for key in a)
+    return isinstance(a, int | float | str | set | None) and a == b
 
 
 def _paired_parts(expected: Any, got: Any, name: str) -> str | list[tuple[Any, Any, str]]:
