@@ -17,7 +17,8 @@ from tests.browser.lab import Notebook, find_chromium, open_notebook, start_brow
 
 WIDTH, HEIGHT = 1000, 1500
 SCROLLER = "document.querySelector('.jp-NotebookPanel .jp-WindowedPanel-outer')"
-LIVE_VIEWS_IN_SIGHT = """[...document.querySelectorAll(".course-bridge")].filter((view) => {
+LIVE_VIEWS_IN_SIGHT = """[...document.querySelectorAll(".course-view")].filter((view) => {
+  if (!view.querySelector(".course-bridge")) return false;
   const box = view.getBoundingClientRect(), page = SCROLLER.getBoundingClientRect();
   return box.bottom > page.top + 5 && box.top < page.bottom - 5;
 })""".replace("SCROLLER", SCROLLER)

@@ -22,7 +22,7 @@ LEFT, RIGHT, GAP = 64, theme.WIDTH - 24, 12
 BAR_TOP, BAR = 52, 44
 HISTORY = 200  # The most pixels that the rows of all the frames take together.
 MOST_FRAMES = 200
-LETTER = 6.6  # The width of a letter, near enough.
+LETTER = 7.2  # The width of a letter, near enough.
 AGES = {"new this frame": theme.SKY, "1 to 3 frames old": theme.GREEN, "4 or more": theme.ORANGE}
 
 
@@ -216,8 +216,8 @@ def _draw_arenas(svg: Svg, now: Snapshot) -> None:
         for offset in (now.size * quarter // 4 for quarter in marks):
             anchor: Any = {0: "start", now.size: "end"}.get(offset, "middle")
             at = x + width * offset / now.size
-            svg.text(at, BAR_TOP + BAR + 12, f"{offset:,}", theme.MUTED, size=11, anchor=anchor)
-    svg.text(LEFT - 10, BAR_TOP + BAR + 12, "byte", theme.MUTED, size=11, anchor="end")
+            svg.text(at, BAR_TOP + BAR + 12, f"{offset:,}", theme.MUTED, size=13, anchor=anchor)
+    svg.text(LEFT - 10, BAR_TOP + BAR + 12, "byte", theme.MUTED, size=13, anchor="end")
     for hole in now.holes:
         x, width = now.place(hole)
         svg.rect(x, BAR_TOP, width, BAR, stroke=theme.MUTED, radius=0)
@@ -230,7 +230,7 @@ def _draw_arenas(svg: Svg, now: Snapshot) -> None:
         x, _ = now.place(Run(arena, top, 0))
         svg.polygon([(x, BAR_TOP - 1), (x - 5, BAR_TOP - 10), (x + 5, BAR_TOP - 10)], theme.TEXT)
         side: Any = (-9, "end") if 2 * top > now.size else (9, "start")
-        svg.text(x + side[0], BAR_TOP - 8, "top", size=11, anchor=side[1])
+        svg.text(x + side[0], BAR_TOP - 8, "top", size=13, anchor=side[1])
 
 
 def _draw_row(svg: Svg, shot: Snapshot, y: float, height: float, chosen: bool) -> None:
@@ -241,7 +241,7 @@ def _draw_row(svg: Svg, shot: Snapshot, y: float, height: float, chosen: bool) -
         svg.rect(x, y, max(width - 1, 1), height * 0.85, colour, radius=0)
     if chosen:
         svg.rect(LEFT - 2, y - 1, RIGHT - LEFT + 3, height + 1, "none", stroke=theme.TEXT)
-        svg.text(LEFT - 7, y + height / 2, f"{shot.frame} ▸", size=12, anchor="end")
+        svg.text(LEFT - 7, y + height / 2, f"{shot.frame} ▸", size=13, anchor="end")
 
 
 def _visible(shot: Snapshot) -> list[Run]:
@@ -254,4 +254,4 @@ def _label(svg: Svg, x: float, width: float, lines: list[str], colour: str) -> N
     fitting = [line for line in lines if line and LETTER * len(line) + 2 <= width]
     for number, line in enumerate(fitting):
         y = BAR_TOP + BAR / 2 + 16 * (number - (len(fitting) - 1) / 2)
-        svg.text(x + width / 2, y, line, colour, size=12, anchor="middle")
+        svg.text(x + width / 2, y, line, colour, size=13, anchor="middle")

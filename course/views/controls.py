@@ -82,7 +82,7 @@ def steps(label: str, values: Iterable[int], value: int, action: Action | None =
     widget = ipywidgets.SelectionSlider(
         options=options, value=value, description=label, continuous_update=False
     )
-    return Control(widget, action)
+    return Control(widget.add_class("course-steps"), action)
 
 
 def switch(label: str, value: bool = False, action: Action | None = None) -> Control:

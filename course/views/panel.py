@@ -52,4 +52,5 @@ class Panel(View):
 
     def _html(self) -> str:
         error = escape(self._error_text())
-        return f'{self._markup}<pre class="course-error" role="alert">{error}</pre>'
+        drawing = f'<div class="course-picture">{self._markup}</div>'
+        return f'{drawing}<pre class="course-error" role="alert">{error}</pre>'

@@ -50,7 +50,7 @@ class Picture:
         return (
             f'<img src="data:{self.mime};base64,{self._base64()}" alt="{_escape(self.alt)}" '
             f'width="{self.width}" '
-            f'style="max-width:100%;height:auto;border-radius:{theme.RADIUS}px">'
+            f'style="{_fit(self.width)};border-radius:{theme.RADIUS}px">'
         )
 
     def inline(self) -> str:
@@ -198,7 +198,7 @@ class Svg:
         markup = (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{self.width}" height="{self.height}" '
             f'viewBox="0 0 {self.width} {self.height}" font-family="{theme.FONT}" role="img" '
-            f'aria-label="{_escape(alt)}" style="max-width:100%;height:auto;white-space:pre">'
+            f'aria-label="{_escape(alt)}" style="{_fit(self.width)};white-space:pre">'
             f'<rect width="100%" height="100%" rx="{theme.RADIUS}" fill="{theme.NAVY}"/>'
             f"{''.join(self._shapes)}</svg>"
         )
@@ -229,6 +229,11 @@ def clipped(text: str, most: int) -> str:
     while letters(text) >= most:
         text = text[:-1]
     return text + "…"
+
+
+def _fit(width: int) -> str:
+    """In a narrow window a picture shrinks only while its labels can be read. Then it scrolls."""
+    return f"max-width:100%;min-width:{0.85 * width:.0f}px;height:auto"
 
 
 def _points(points: Iterable[tuple[float, float]]) -> str:

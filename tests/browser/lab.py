@@ -275,7 +275,8 @@ class Notebook:
 
         def shown():
             card.evaluate("card => card.scrollIntoView({block: 'center'})")
-            return "Waiting for the kernel" not in card.text_content()
+            guarded = card.get_attribute("tabindex") is not None
+            return guarded and "Waiting for the kernel" not in card.text_content()
 
         self.wait_for(shown, "the view's first frame")
         return view

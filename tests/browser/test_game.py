@@ -7,8 +7,13 @@ from course.views.live import Keyboard
 from course.views.live import Frame, LiveView
 from course.views.scene import Scene
 
-changes = []
-keyboard = Keyboard(lambda: changes.append(sorted(keyboard.held)))
+changes, presses = [], []
+
+def hear():
+    changes.append(sorted(keyboard.held))
+    presses.extend(keyboard.take_presses())
+
+keyboard = Keyboard(hear)
 LiveView(
     lambda dt: None,
     lambda: Frame(f"{keyboard.focused} {sorted(keyboard.held)}"),
@@ -41,7 +46,7 @@ def test_keys_go_to_the_view_alone_and_never_stick(scratch):
     view.wait_for_text("False []")
     keys.up("ArrowDown")
     presses = "KeyW KeyD KeyD KeyA KeyX ArrowDown"
-    assert notebook.value("keyboard.take_presses()") == presses.split()
+    assert notebook.value("presses") == presses.split()
     assert notebook.sources() == cells
 
     keys.press("b")  # The lab has its shortcuts back.
@@ -87,10 +92,11 @@ def test_a_game_is_played_with_real_keys_and_the_cells_are_untouched(lab, scratc
     view.wait_for_text("bronze at 30 s")
     assert ship_column(view) == pytest.approx(0.5, abs=0.05)
 
+    view.card.get_by_role("checkbox").click()  # The keys go on steering after it.
     keys.type("ddax")
     keys.down("ArrowRight")
     notebook.wait_for(lambda: ship_column(view) > 0.95, "the ship to reach the right edge")
-    assert notebook.value("view.game.kills") == 0
+    assert notebook.value("(view.game.kills, view.controls['hit circles'].value)") == (0, True)
     keys.down("Space")
     kills = view.card.locator(".game-kills b")
     notebook.wait_for(lambda: kills.all_inner_texts() == ["1"], "a bullet to hit the enemy")

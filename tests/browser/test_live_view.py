@@ -134,7 +134,7 @@ def test_an_exception_or_an_interrupt_pauses_the_view_and_shows_there(lab, scrat
     view = notebook.view(2)
     notebook.wait_for((lab.folder / "spinning").exists, "the endless step")
     notebook.command("notebook:interrupt-kernel")
-    view.wait_for_text("KeyboardInterrupt")
+    view.wait_for_text("You interrupted the view. Press Play to go on.")
     assert notebook.value("[view.playing for view in views]") == [False, False]
 
 

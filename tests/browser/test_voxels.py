@@ -29,7 +29,19 @@ def test_ground_is_drawn_a_dig_changes_it_and_a_key_flies(scratch):
     notebook.wait_for(lambda: np.abs(middle() - before).mean() > 8, "a hole")
     assert notebook.value(f"view.voxels.get_block({block})") == 0
 
+    cells = notebook.sources()
+    view.card.get_by_role("checkbox", name="fly through rock").click()
+    keys.type("dd")
     keys.down("Space")
     notebook.wait_for(lambda: notebook.value("float(view.position[1])") > 17, "the camera to rise")
     keys.up("Space")
-    assert notebook.value("view.error is None")
+    assert notebook.value("view.error is None and view.controls['fly through rock'].value")
+    assert notebook.sources() == cells
+
+    view.press("Pause")
+    yaw, box = notebook.value("view.scene.yaw"), view.card.locator("canvas").bounding_box()
+    notebook.page.mouse.move(box["x"] + 100, box["y"] + 200)
+    notebook.page.mouse.down()
+    notebook.page.mouse.move(box["x"] + 200, box["y"] + 200)
+    notebook.page.mouse.up()
+    notebook.wait_for(lambda: notebook.value("view.scene.yaw") < yaw, "the drag to turn the camera")

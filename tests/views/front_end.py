@@ -6,6 +6,7 @@ import ipywidgets
 import numpy as np
 
 from course.views.card.view import WIDGET
+from course.views.live.bridge import Bridge
 
 
 def widgets_alive():
@@ -31,7 +32,7 @@ class FrontEnd:
         self.confirms = confirms
         self.frames = []
         self.rows = {}
-        self.bridge = next(child for child in card_of(view).children if hasattr(child, "_esm"))
+        self.bridge = next(child for child in card_of(view).children if isinstance(child, Bridge))
         self.bridge.send = self._receive
 
     def say(self, kind, **content):

@@ -23,11 +23,11 @@ def test_each_kind_of_control_acts_and_redraws():
         return f"{size.value} {count.value} {lit.value} {kind.value} {len(clicks)}"
 
     output = shown(Panel(draw, [size, count, lit, kind, add]))
-    assert output.value.startswith("0.5 50 False 1 0")
+    assert ">0.5 50 False 1 0<" in output.value
     size.value, count.value, lit.value, kind.value = 0.25, 1000, True, 2
-    assert output.value.startswith("0.25 1000 True 2 0")
+    assert ">0.25 1000 True 2 0<" in output.value
     add.click()
-    assert output.value.startswith("0.25 1000 True 2 1")
+    assert ">0.25 1000 True 2 1<" in output.value
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def plan_panel(plan: Plan, planner: Planner | None = None, *, note: str = "") ->
                 "such as (10, ['Velocity'], ['Position'])."
             )
         validate.whole(f"The milliseconds of job {name!r}", job[0], 1, LONGEST)
-    workers = steps("workers", [1, 2, 3, 4, 8], 2)
+    workers = steps("workers", [1, 2, 3, 4, 8], 4)
     lengths = {name: steps(f"{name}, ms", range(5, 65, 5), job[0]) for name, job in plan.items()}
 
     def draw() -> Picture:

@@ -96,7 +96,7 @@ def _buffers(lists: Any, chosen: int) -> Picture:
     for place in range(shown):
         y = heap_top + 34 * (place // _HEAP_ROW)
         if place % _HEAP_ROW == 0:
-            svg.text(62, y + 14, place, theme.MUTED, size=12, anchor="end")
+            svg.text(62, y + 14, place, theme.MUTED, size=13, anchor="end")
         _cell(svg, 72 + place % _HEAP_ROW * _CELL, y, *heap.get(place, (theme.GRID, None)))
     spilled = np.count_nonzero(lists.rooms)
     return svg.picture(f"Buffers of lengths {lists.lengths.tolist()}; spilled: {spilled}.")
@@ -105,4 +105,4 @@ def _buffers(lists: Any, chosen: int) -> Picture:
 def _cell(svg: Svg, x: float, y: float, color: str, item: object) -> None:
     svg.rect(x, y, _CELL - 3, _CELL, theme.NAVY if item is None else color, stroke=color)
     if item is not None:
-        svg.text(x + _CELL / 2 - 1.5, y + 14, item, theme.NAVY, size=12, anchor="middle", bold=True)
+        svg.text(x + _CELL / 2 - 1.5, y + 14, item, theme.NAVY, size=13, anchor="middle", bold=True)

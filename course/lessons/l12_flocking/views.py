@@ -57,7 +57,9 @@ class _RulesView(LiveView):
     def __init__(self, on: Collection[str], kernels: dict[str, Kernel | None]) -> None:
         self._rules = RULES | {name: kernel for name, kernel in kernels.items() if kernel}
         self._note = whose_each(kernels)
-        self._switches = {name: switch(name, name in on) for name in _COLORS}
+        self._switches = {
+            name: switch(name, name in on, lambda _: self.forces.clear()) for name in _COLORS
+        }
         self._with_arrows = switch("force arrows", True)
         self.fish, self.arrows = Fish(), Lines(2.5)
         self.forces: dict[str, Array] = {}
@@ -102,7 +104,7 @@ class _RulesView(LiveView):
         for name, control in self._switches.items():
             self.flock.world.systems.enable(name, control.value)
         self.flock.step(dt)
-        if self.steps % _STEPS_A_SAMPLE == 0:
+        if dt and self.steps % _STEPS_A_SAMPLE == 0:
             self._sample()
 
     def _sample(self) -> None:
@@ -110,6 +112,8 @@ class _RulesView(LiveView):
         self._plot = _plot(np.array(self.history))
 
     def _show(self) -> Frame:
+        if not self.forces and not self.playing:
+            self._swim(0)  # Finds the forces, and moves no fish.
         if not self.history:
             self._sample()
         positions, velocities = self.flock.positions, self.flock.velocities

@@ -24,6 +24,7 @@ _COORDS: list[Coord] = list(itertools.product((-1, 0), (-1, 0), (-1, 0)))
 _BORDERS = ("the neighbours", "all air", "all solid")
 _AIR, _ROCK = np.zeros((SIZE,) * 3, np.uint8), np.full((SIZE,) * 3, KINDS.index("stone"), np.uint8)
 _BRICK = KINDS.index("brick")
+_HOW = "click to dig, Shift + click to build"
 
 
 class DigView(LiveView):
@@ -51,17 +52,18 @@ class DigView(LiveView):
         self._touched, self._merge, self._seed = touched or reference.chunks_touched, merge, seed
         self.kinds: dict[Coord, Array] = {}
         self.meshes: dict[Coord, Array] = {}
-        self._news = "click to dig, Shift + click to build"
+        self._news = _HOW
         self._gap = slider("pull apart", 0, 10, 0)
         self._size = slider("spade size", 1, 5, 3, step=2)
         self._border = choice("the halo holds", _BORDERS, lambda _: self.meshes.clear())
         self._thorough = switch("mesh neighbours after an edit", True)
         settings = [self._size, self._border, self._thorough, *([] if merge else [self._gap])]
-        buttons = button("Dig at a border", self._dig_at_border), button("Reset", self._start_over)
+        buttons = button("Dig at a border", self._dig_at_border), button("Reset", self.reset)
         super().__init__(
             lambda dt: None,
             self._show,
             alt="A cube of land made of blocks: grass and trees on top, stone and caves below.",
+            reset=self._start_over,
             scene=Ground((56, 44, 80), height=440),
             controls=[*buttons, *settings],
             transport=False,
@@ -113,6 +115,7 @@ class DigView(LiveView):
         self.point({"eye": eye, "toward": (0, -1, 0), "shift": False})
 
     def _start_over(self) -> None:
+        self._news = _HOW
         self.kinds.clear()
         self.meshes.clear()
 

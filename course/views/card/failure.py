@@ -51,9 +51,11 @@ def attempt(action: Callable[[], object]) -> BaseException | None:
     return None
 
 
-def describe(error: BaseException) -> str:
+def describe(error: BaseException, way_on: str) -> str:
     """The error, then the last line of the learner's own code on the way to it."""
     text = TERMINAL_COLORS.sub("", "".join(traceback.format_exception_only(error))).strip()
+    if isinstance(error, KeyboardInterrupt):
+        text = f"You interrupted the view. {way_on} If it hangs, look for an endless loop."
     if len(text) > _LONGEST:
         text = text[:_LONGEST] + "…"
     for frame in reversed(traceback.extract_tb(error.__traceback__)):

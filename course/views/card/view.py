@@ -8,8 +8,11 @@ from html import escape
 from importlib.resources import files
 from typing import Any, ClassVar
 
+import anywidget
 import ipywidgets
+import traitlets
 from IPython.core.getipython import get_ipython
+from IPython.display import display
 
 from course.views import theme
 from course.views.card import failure
@@ -18,6 +21,10 @@ from course.views.picture import Picture
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 CLOSED = "This view is closed. Run the cell that made it for a new one."
+# A saved notebook keeps the still but not the widget, in whose place JupyterLab puts an error.
+_STILL = """<div class="course-still course-still-{id}"><style>
+.jp-OutputArea-child:has(.course-still) + * > .jp-OutputArea-output.jupyter-widgets {{display:none}}
+</style>{html}<p>This is a still picture. Run the cell to bring the view to life.</p></div>"""
 
 _views_of_cell: dict[str, list["View"]] = {}
 
@@ -65,12 +72,20 @@ def _before_cell(info: Any) -> None:
         view.close()
 
 
+class Guard(anywidget.AnyWidget):
+    """A card's styles, and card.js, which keeps the card's keys from the notebook."""
+
+    _esm = asset("card/card.js")
+    css = traitlets.Unicode().tag(sync=True)
+
+
 class View(ABC):
     """The base of `LiveView` and `Panel`. Its widgets are built when it is first shown."""
 
     _sheet: ClassVar[str] = ""  # A file of further styles,
     _css_class: ClassVar[str] = ""  # and the card's class, which they are for.
     _controls_first = False
+    _way_on = "Use a control to go on."  # after an interrupt
 
     def __init__(
         self, controls: Sequence[Control], alt: str, on_close: Callable[[], object] | None
@@ -112,6 +127,15 @@ class View(ABC):
     def _build(self) -> Any:
         """Make the widget that shows the picture."""
 
+    def _ipython_display_(self) -> None:
+        """Show the still, and then the widget, which hides the still for as long as it is there."""
+        bundle = self._repr_mimebundle_()
+        if widget := bundle.pop(WIDGET, None):
+            bundle["text/html"] = _STILL.format(id=widget["model_id"], html=bundle["text/html"])
+        display(bundle, raw=True)
+        if widget:
+            display({WIDGET: widget, "text/plain": ""}, raw=True)
+
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
         if self.closed:
             return {"text/plain": CLOSED}
@@ -135,13 +159,23 @@ class View(ABC):
         colors = ("NAVY", "SLATE", "GRID", "MUTED", "TEXT", "SKY", "ORANGE")
         variables = "".join(f"--{name.lower()}:{getattr(theme, name)};" for name in colors)
         styles = "".join(asset(name) for name in ("card/view.css", self._sheet) if name)
-        sheet = ipywidgets.HTML(f"<style>.course-view{{{variables}}}{styles}</style>")
-        rows = [sheet.add_class("course-sheet")]
+        guard = Guard()
+        guard.on_msg(lambda _, typed, __: self._on_loop(lambda: self._slide(**typed)))
+        rows = [guard.add_class("course-guard")]
         for name, wanted in (("course-buttons", True), ("course-controls", False)):
             if widgets := [c.widget for c in self.controls.values() if c.is_button == wanted]:
                 rows.append(ipywidgets.Box(widgets).add_class(name))
         rows.insert(len(rows) if self._controls_first else 1, self._build())
-        return ipywidgets.VBox(rows, _dom_classes=["course-view", *self._css_class.split()])
+        card = ipywidgets.VBox(rows, _dom_classes=["course-view", *self._css_class.split()])
+        hidden = f".course-still-{card.model_id}{{display:none}}"
+        guard.css = f".course-view{{{variables}}}{hidden}{styles}"
+        return card
+
+    def _slide(self, place: int, number: float) -> None:
+        """Move a slider with stops to the one nearest to a number that was typed beside it."""
+        slider = [control for control in self.controls.values() if not control.is_button][place]
+        stops = [stop for _, stop in slider.widget.options]
+        slider.value = min(stops, key=lambda stop: abs(stop - number))
 
     def _act(self, action: Callable[[], object]) -> None:
         self.error = None
@@ -158,7 +192,7 @@ class View(ABC):
         self.error = self.error or error  # The first is the cause of any that follow.
 
     def _error_text(self) -> str:
-        return "" if self.error is None else failure.describe(self.error)
+        return "" if self.error is None else failure.describe(self.error, self._way_on)
 
     def _on_loop(self, action: Callable[[], object]) -> None:
         """Run `action` on the thread that runs cells: widget messages may arrive on another."""

@@ -25,6 +25,7 @@ class GameView(LiveView):
 
     scene: Battlefield
     _sheet, _css_class = "game/game.css", "course-game"
+    _way_on = "Click the game and press R to start again."
 
     def __init__(
         self,

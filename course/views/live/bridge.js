@@ -3,7 +3,10 @@
 const CONFIRM_EVERY = 100; // ms. A message to the kernel makes the whole lab repaint, so send few.
 const RATE_EVERY = 1000; // ms
 const LONGEST_SILENCE = 5000; // ms. After this, a message may have been lost with the connection.
-const BROWSER_KEYS = /^(Tab|F\d+)$/;
+const BROWSER_KEYS = /^(Tab|Escape|F\d+)$/;
+const CONTROL_KEYS = /^(Space|(Numpad)?Enter|Arrow.*|Home|End|Page.*)$/;
+const CONTROL = "button, input, select, .noUi-handle";
+const TEXT_BOX = "input:not([type=checkbox]), textarea, [contenteditable=true]";
 
 function add(parent, tag, className, text = "") {
   const child = parent.appendChild(document.createElement(tag));
@@ -66,57 +69,54 @@ async function mountScene(manager, ids, holder, orbit, report) {
   };
 }
 
-// While `stage` has the focus, its keys go to `report` and never to the lab's shortcuts.
-function listenToKeys(stage, hint, report) {
+// While the focus is anywhere in `card`, its keys go to `report`. A text box keeps them all, and a
+// control that was reached with Tab keeps those that work it. One that was clicked keeps none.
+function listenToKeys(card, stage, report) {
   const held = new Set();
   let focused = false;
+  let clicked = false;
   const state = (pressed = []) => ({ held: [...held], pressed, focused });
 
   function setFocus(value) {
     if (focused === value) return;
     focused = value;
+    clicked &&= focused;
     held.clear();
-    stage.classList.toggle("course-focused", focused);
     report(state());
   }
 
   function leave() {
-    if (stage.contains(document.activeElement)) document.activeElement.blur();
+    if (card.contains(document.activeElement)) document.activeElement.blur();
     setFocus(false);
   }
 
   function keyDown(event) {
-    event.stopPropagation();
-    if (event.code === "Escape") {
-      leave();
-      stage.closest(".jp-Cell")?.focus({ preventScroll: true });
-    } else if (event.ctrlKey || event.metaKey || event.altKey || BROWSER_KEYS.test(event.code)) {
+    const { code, target } = event;
+    if (code === "Tab") clicked = false;
+    if (target.matches(TEXT_BOX)) return;
+    if (!clicked && target.matches(CONTROL) && CONTROL_KEYS.test(code)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || BROWSER_KEYS.test(code)) {
       // The browser's own shortcut, and it may swallow the release of any key that is down.
       if (held.size === 0) return;
       held.clear();
       report(state());
     } else {
       event.preventDefault();
-      if (held.has(event.code)) return;
-      held.add(event.code);
-      report(state(event.repeat ? [] : [event.code]));
+      event.stopPropagation();
+      // Shift may be the start of Shift + Tab, which goes on from the control.
+      if (!code.startsWith("Shift")) stage.focus({ preventScroll: true });
+      if (held.has(code)) return;
+      held.add(code);
+      report(state(event.repeat ? [] : [code]));
     }
   }
 
-  function keyUp(event) {
-    event.stopPropagation();
-    if (held.delete(event.code)) report(state());
-  }
-
-  stage.tabIndex = 0;
-  stage.setAttribute("role", "application");
-  stage.setAttribute("data-lm-suppress-shortcuts", "true");
-  if (hint) stage.dataset.hint = hint;
-  stage.addEventListener("keydown", keyDown, { capture: true });
-  stage.addEventListener("keyup", keyUp, { capture: true });
-  stage.addEventListener("pointerdown", () => stage.focus({ preventScroll: true }));
-  stage.addEventListener("focusin", () => setFocus(true));
-  stage.addEventListener("focusout", (event) => setFocus(stage.contains(event.relatedTarget)));
+  card.addEventListener("keydown", keyDown, true);
+  card.addEventListener("keyup", (event) => held.delete(event.code) && report(state()), true);
+  card.addEventListener("pointerdown", () => (clicked = true), true);
+  card.addEventListener("focusin", () => setFocus(true));
+  card.addEventListener("focusout", (event) => setFocus(card.contains(event.relatedTarget)));
+  setFocus(card.contains(document.activeElement));
   return { state, leave };
 }
 
@@ -131,11 +131,12 @@ async function render({ model, el }) {
   error.setAttribute("role", "alert");
   stage.setAttribute("role", "img");
   stage.setAttribute("aria-label", model.get("alt"));
+  const send = (message) => el.closest(".course-stopped") || model.send(message);
 
   let scene = null;
   if (model.get("scene").renderer) {
     try {
-      const point = (pointer) => model.send({ kind: "pointer", pointer });
+      const point = (pointer) => send({ kind: "pointer", pointer });
       const manager = model.widget_manager;
       scene = await mountScene(manager, model.get("scene"), holder, model.get("orbit"), point);
     } catch (cause) {
@@ -145,8 +146,12 @@ async function render({ model, el }) {
   }
 
   const { hint } = model.get("keyboard") ?? {};
-  const report = (keys) => model.send({ kind: "keys", keys });
-  const keyboard = hint === undefined ? null : listenToKeys(stage, hint, report);
+  let keyboard = null;
+  if (hint) stage.dataset.hint = hint;
+  if (hint !== undefined) {
+    stage.tabIndex = 0;
+    stage.setAttribute("role", "application");
+  }
 
   let visible = false;
   let latest = null; // Frames that come faster than the screen draws replace one another,
@@ -196,11 +201,11 @@ async function render({ model, el }) {
 
   function confirm() {
     confirmTimer = 0;
-    if (visible) model.send({ kind: "drawn", number: drawn });
+    if (visible) send({ kind: "drawn", number: drawn });
   }
 
   function greet() {
-    if (visible) model.send({ kind: "hello", keys: keyboard?.state() });
+    if (visible) send({ kind: "hello", keys: keyboard?.state() });
   }
 
   const observer = new IntersectionObserver((entries) => {
@@ -210,10 +215,20 @@ async function render({ model, el }) {
     greet();
   });
   model.on("msg:custom", receive);
-  observer.observe(el);
+  // `el` is put into the card only after this function, and the status line then gets a size.
+  const placed = new ResizeObserver(() => {
+    const card = el.closest(".course-view");
+    if (!card) return;
+    placed.disconnect();
+    const report = (keys) => send({ kind: "keys", keys });
+    if (hint !== undefined) keyboard = listenToKeys(card, stage, report);
+    observer.observe(card);
+  });
+  placed.observe(line);
 
   return () => {
     visible = false;
+    placed.disconnect();
     observer.disconnect();
     keyboard?.leave();
     model.off("msg:custom", receive);

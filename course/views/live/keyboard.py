@@ -13,7 +13,7 @@ def axis(held: Set[str], less: str, more: str) -> int:
 
 
 class Keyboard:
-    """Give one to a `LiveView`, and a click on its scene sends the keys here until Escape.
+    """Give one to a `LiveView`, and a click on its card sends the keys here until Escape.
 
     Keys are named by their place, as the browser's `event.code` names them: "KeyW", "ArrowUp",
     "Space", "ShiftLeft". `action()` runs after each change, even while the view is paused. `hint`
@@ -30,7 +30,10 @@ class Keyboard:
         self._presses: deque[str] = deque(maxlen=_MOST_PRESSES)
 
     def take_presses(self) -> list[str]:
-        """The keys that went down since the last call, in order, however briefly."""
+        """The keys that went down since the last call, in order, however briefly.
+
+        A paused view drops those that `action` does not take.
+        """
         presses = list(self._presses)
         self._presses.clear()
         return presses

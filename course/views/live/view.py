@@ -79,6 +79,10 @@ class LiveView(View):
             buttons.append(button("Reset", self.reset))
         self._play_button = buttons[0].widget if buttons else None
         super().__init__([*buttons, *controls], alt, on_close)
+        if transport:
+            self._way_on = "Press Play to go on."
+        for control in controls:
+            control.connect(lambda _: self._on_loop(self._forget_times))
         self._set_playing(playing)
 
     @property
@@ -108,6 +112,7 @@ class LiveView(View):
         self.error = None
         if self._reset is not None and self._attempt(self._reset):
             self.steps = 0
+            self._forget_times()
         self.refresh()
 
     def refresh(self) -> None:
@@ -129,6 +134,11 @@ class LiveView(View):
     def _require_open(self) -> None:
         if self.closed:
             raise RuntimeError(CLOSED)
+
+    def _forget_times(self) -> None:
+        """They were the times of another simulation, or of other settings."""
+        self._step_times.clear()
+        self._timing_due = 0.0
 
     def _toggle(self) -> None:
         self._set_playing(not self._playing)
@@ -158,6 +168,7 @@ class LiveView(View):
         if (keyboard := self.keyboard) is not None and "keys" in message:
             self._attempt(lambda: keyboard.update(**message["keys"]))
             if not self._playing:
+                keyboard.take_presses()  # Or they would all act at once when it plays again.
                 self.refresh()
         if message["kind"] == "hello":
             self._window.hello()
@@ -233,7 +244,7 @@ class LiveView(View):
     def _status(self) -> str:
         now = perf_counter()
         if not self._step_times:
-            self._timing = _STARTING if self._playing else ""
+            self._timing = _STARTING if self._playing and not self.steps else ""
         elif now >= self._timing_due or not self._playing:
             self._timing = f"step {duration(statistics.median_low(self._step_times))}"
             self._timing_due = now + _TIMING_EVERY

@@ -121,7 +121,7 @@ async def test_pause_step_reset_and_play():
     buttons["Step"].click()
     await front.frame_where(lambda frame: frame["status"].startswith(f"count {paused_at + 1} "))
     buttons["Reset"].click()
-    await front.frame_where(lambda frame: frame["status"].startswith("count 0 "))
+    await front.frame_where(lambda frame: frame["status"] == "count 0")
     assert len(front.rows[0]) == 0
     buttons["Play"].click()
     await until(lambda: counter.count > 2)

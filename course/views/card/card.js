@@ -1,0 +1,81 @@
+// What every view's card does in the browser. It keeps its keys from the notebook, whose shortcuts
+// delete cells. It takes a number typed beside a slider, and it says when its kernel has gone.
+
+const STOPPED = "This view has stopped, because its kernel has. Run its cell again.";
+const GONE = ["restarting", "autorestarting", "dead"];
+
+function keepKeys(card) {
+  card.tabIndex = -1; // A click on any part of it gives it the focus.
+  card.setAttribute("data-lm-suppress-shortcuts", "true");
+  const take = () => card.contains(document.activeElement) || card.focus({ preventScroll: true });
+  card.addEventListener("pointerdown", take, true);
+  card.addEventListener("keydown", (event) => {
+    event.stopPropagation();
+    if (event.key !== "Escape") return;
+    event.target.blur();
+    card.closest(".jp-Cell")?.focus({ preventScroll: true });
+  });
+}
+
+// ipywidgets lets any slider's number be edited. But it reads 1,000 as 1, and a slider with stops
+// does not read it at all.
+function readNumbers(card, report) {
+  let before = "";
+  const on = (type, listener) =>
+    card.addEventListener(type, (e) => e.target.matches(".widget-readout") && listener(e), true);
+  on("focus", ({ target }) => {
+    before = target.textContent;
+    getSelection().selectAllChildren(target);
+  });
+  on("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    event.stopPropagation();
+    event.target.parentElement.querySelector(".noUi-handle").focus();
+  });
+  on("blur", ({ target }) => {
+    getSelection().removeAllRanges();
+    const typed = target.textContent.replace(/[\s_]|,(?=\d{3})/g, "");
+    const slider = target.closest(".course-steps");
+    const number = parseFloat(typed);
+    if (slider && target.textContent !== before && Number.isFinite(number)) {
+      report({ place: [...slider.parentElement.children].indexOf(slider), number });
+    }
+    target.textContent = slider ? before : typed;
+  });
+}
+
+function render({ model, el }) {
+  el.appendChild(document.createElement("style")).textContent = model.get("css");
+  const note = el.appendChild(document.createElement("p"));
+  note.setAttribute("role", "alert");
+
+  // `el` is put into the card only after this function, and it then gets a width.
+  const placed = new ResizeObserver(() => {
+    const card = el.closest(".course-view");
+    if (!card) return;
+    placed.disconnect();
+    keepKeys(card);
+    readNumbers(card, (typed) => model.send(typed));
+  });
+  placed.observe(el);
+
+  function stop() {
+    note.textContent = STOPPED;
+    const card = el.closest(".course-view");
+    card?.classList.add("course-stopped");
+    for (const part of card?.children ?? []) part.inert = part !== el;
+  }
+  const kernel = model.widget_manager?.kernel;
+  const hearStatus = (_, status) => GONE.includes(status) && stop();
+  kernel?.statusChanged?.connect(hearStatus);
+  kernel?.disposed?.connect(stop);
+
+  return () => {
+    placed.disconnect();
+    kernel?.statusChanged?.disconnect(hearStatus);
+    kernel?.disposed?.disconnect(stop);
+  };
+}
+
+export default { render };
