@@ -9,7 +9,7 @@ import numpy as np
 
 from course.memory.allocators import Allocator, align_up
 from course.memory.arena import CACHE_LINE, Block
-from course.validate import Array, fit, plain_dtype
+from course.validate import Array, fit, plain_dtype, whole
 
 View = TypeVar("View")
 Layout = list[tuple[tuple[int, ...], Any]]  # The shape and dtype of each array in a block.
@@ -93,14 +93,6 @@ class Container(ABC, Generic[View]):
             start += align_up(size, 16)
         return block, arrays
 
-    def _grow(self, capacity: int, copy: Callable[[View, View], object]) -> None:
-        """Move to a larger block. If there is no room, nothing changes."""
-        old = self._open(write=True)
-        block, arrays = self._allocate(capacity)
-        copy(old, type(self)._pack(*arrays))
-        self.allocator.free(self.block)
-        self.block, self._arrays, self._capacity = block, arrays, capacity
-
     def _item(self, value: object) -> Any:
         item = fit(self.name, value, self.dtype.base)
         if item.shape != self.dtype.shape:
@@ -110,6 +102,40 @@ class Container(ABC, Generic[View]):
         return item[()]
 
 
-def detached(item: Any) -> Any:
-    """A copy of an item, so that it outlives the block."""
-    return item.copy()
+class Growing(Container[View]):
+    """A container with a length that can move to a larger block."""
+
+    _most: int | None = None
+
+    def __init__(
+        self, capacity: int, dtype: Any, allocator: Allocator, name: str | None = None
+    ) -> None:
+        capacity = whole(f"A {type(self).__name__}'s capacity", capacity, 0, self._most)
+        super().__init__(self._rounded(capacity), dtype, allocator, name)
+
+    def reserve(self, capacity: int) -> None:
+        """Make room for `capacity` items in all. If there is none, nothing changes."""
+        if (capacity := whole("capacity", capacity, 0, self._most)) > self.capacity:
+            old, capacity = self._open(write=True), self._rounded(capacity)
+            block, arrays = self._allocate(capacity)
+            self._copy(old, type(self)._pack(*arrays))
+            self.allocator.free(self.block)
+            self.block, self._arrays, self._capacity = block, arrays, capacity
+
+    def clear(self) -> None:
+        self._open(write=True).length[0] = 0  # type: ignore[attr-defined]
+
+    def __len__(self) -> int:
+        return int(self._open().length[0])  # type: ignore[attr-defined]
+
+    def _with_room(self) -> View:
+        """The view to write, with room for one more item."""
+        if len(self) == self.capacity:
+            self.reserve(max(2 * len(self), 1))
+        return self._open(write=True)
+
+    def _rounded(self, capacity: int) -> int:
+        return capacity
+
+    @abstractmethod
+    def _copy(self, old: View, new: View) -> None: ...

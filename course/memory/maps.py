@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from course.compiled import kernel, leaf
-from course.memory.allocators import Allocator
-from course.memory.container import Container, Layout, detached
-from course.validate import Array, plain_dtype, whole
+from course.memory.container import Growing, Layout
+from course.validate import Array, whole
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2**64 divided by the golden ratio.
 
@@ -26,8 +25,7 @@ def _slots(capacity: int) -> int:
     return 1 << max(2 * capacity - 1, 1).bit_length()
 
 
-def _value_dtype(dtype: Any) -> np.dtype[Any]:
-    plain = plain_dtype("A map", dtype)
+def _storable(plain: np.dtype[Any]) -> np.dtype[Any]:
     if plain.shape or plain == np.float16:
         raise TypeError(
             f"A kernel cannot store {plain} in a map. Use float32, an integer or a record."
@@ -123,7 +121,7 @@ def _rehash(old: MapView, new: MapView) -> None:
         map_set(new, old.keys[slot], old.values[slot])
 
 
-class NativeHashMap(Container[MapView]):
+class NativeHashMap(Growing[MapView]):
     """One value a key, by open addressing. It doubles when half of its slots are used.
 
     >>> from course.memory import Persistent
@@ -135,25 +133,20 @@ class NativeHashMap(Container[MapView]):
 
     _pack = MapView
 
-    def __init__(
-        self, capacity: int, dtype: Any, allocator: Allocator, name: str | None = None
-    ) -> None:
-        capacity = _slots(whole("A NativeHashMap's capacity", capacity)) // 2
-        super().__init__(capacity, _value_dtype(dtype), allocator, name)
-
     def _layout(self, capacity: int) -> Layout:
-        slots = (2 * capacity,)
-        return [(slots, np.int64), (slots, self.dtype), (slots, np.bool_), ((1,), np.int64)]
+        slots, values = (2 * capacity,), _storable(self.dtype)
+        return [(slots, np.int64), (slots, values), (slots, np.bool_), ((1,), np.int64)]
 
-    def reserve(self, capacity: int) -> None:
-        """Make room for `capacity` keys in all."""
-        if whole("capacity", capacity) > self.capacity:
-            self._grow(_slots(int(capacity)) // 2, _rehash)
+    def _rounded(self, capacity: int) -> int:
+        return _slots(capacity) // 2
+
+    def _copy(self, old: MapView, new: MapView) -> None:
+        _rehash(old, new)
 
     def get(self, key: int, default: Any = None) -> Any:
         view = self._open()
         slot = map_find(view, _key(key))
-        return default if slot < 0 else detached(view.values[slot])
+        return default if slot < 0 else view.values[slot].copy()
 
     def items(self) -> list[tuple[int, Any]]:
         view = self._open()
@@ -185,9 +178,6 @@ class NativeHashMap(Container[MapView]):
 
     def __iter__(self) -> Iterator[int]:
         return (key for key, _ in self.items())
-
-    def __len__(self) -> int:
-        return int(self._open().length[0])
 
 
 class MultiMapView(NamedTuple):
@@ -247,36 +237,23 @@ def _add_all(view: MultiMapView, keys: Array, values: Array) -> None:
         multimap_add(view, keys[entry], values[entry])
 
 
-class NativeMultiHashMap(Container[MultiMapView]):
+class NativeMultiHashMap(Growing[MultiMapView]):
     """Any number of values a key. `map[key]` is an array of them, oldest first."""
 
     _pack = MultiMapView
-
-    def __init__(
-        self, capacity: int, dtype: Any, allocator: Allocator, name: str | None = None
-    ) -> None:
-        capacity = whole("A NativeMultiHashMap's capacity", capacity, 0, 2**31 - 2)
-        super().__init__(capacity, _value_dtype(dtype), allocator, name)
+    _most = 2**31 - 2
 
     def _layout(self, capacity: int) -> Layout:
-        entries = (capacity,)
+        entries, values = (capacity,), _storable(self.dtype)
         chains: Layout = [((_slots(capacity),), np.int32), (entries, np.int32)]
-        return [*chains, (entries, np.int64), (entries, self.dtype), ((1,), np.int64)]
+        return [*chains, (entries, np.int64), (entries, values), ((1,), np.int64)]
 
-    def reserve(self, capacity: int) -> None:
-        """Make room for `capacity` values in all."""
-        if whole("capacity", capacity, 0, 2**31 - 2) > self.capacity:
-            length = len(self)
-            self._grow(
-                int(capacity),
-                lambda old, new: _add_all(new, old.keys[:length], old.values[:length]),
-            )
+    def _copy(self, old: MultiMapView, new: MultiMapView) -> None:
+        _add_all(new, old.keys[: old.length[0]], old.values[: old.length[0]])
 
     def add(self, key: int, value: object) -> None:
         key, item = _key(key), self._item(value)
-        if len(self) == self.capacity:
-            self.reserve(max(2 * len(self), 1))
-        multimap_add(self._open(write=True), key, item)
+        multimap_add(self._with_room(), key, item)
 
     def keys(self) -> list[int]:
         """Each key once, in order."""
@@ -309,6 +286,3 @@ class NativeMultiHashMap(Container[MultiMapView]):
 
     def __iter__(self) -> Iterator[int]:
         return iter(self.keys())
-
-    def __len__(self) -> int:
-        return int(self._open().length[0])

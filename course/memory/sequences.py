@@ -7,7 +7,7 @@ import numpy as np
 
 from course.compiled import interpreted, kernel, leaf
 from course.memory.allocators import Allocator
-from course.memory.container import Container, Layout, detached
+from course.memory.container import Container, Growing, Layout
 from course.validate import Array, fit, whole
 
 
@@ -41,7 +41,7 @@ class NativeArray(Container[Array]):
         return self.capacity
 
     def __getitem__(self, index: Any) -> Any:
-        return detached(self._open()[index])
+        return self._open()[index].copy()
 
     def __setitem__(self, index: Any, value: object) -> None:
         self._open(write=True)[index] = fit(self.name, value, self.dtype.base)
@@ -67,36 +67,20 @@ def list_append(view: ListView, item: Any) -> None:
     view.length[0] = length + 1
 
 
-class NativeList(Container[ListView]):
+class NativeList(Growing[ListView]):
     """A list that doubles its block when it is full."""
 
     _pack = ListView
 
-    def __init__(
-        self, capacity: int, dtype: Any, allocator: Allocator, name: str | None = None
-    ) -> None:
-        super().__init__(whole("A NativeList's capacity", capacity), dtype, allocator, name)
-
     def _layout(self, capacity: int) -> Layout:
         return [((capacity,), self.dtype), ((1,), np.int64)]
 
-    def reserve(self, capacity: int) -> None:
-        """Make room for `capacity` items in all."""
-
-        def copy(old: ListView, new: ListView) -> None:
-            new.items[: len(old.items)] = old.items
-            new.length[:] = old.length
-
-        if whole("capacity", capacity) > self.capacity:
-            self._grow(capacity, copy)
+    def _copy(self, old: ListView, new: ListView) -> None:
+        new.items[: len(old.items)], new.length[:] = old.items, old.length
 
     def append(self, value: object) -> None:
-        item, length = self._item(value), len(self)
-        if length == self.capacity:
-            self.reserve(max(2 * length, 1))
-        view = self._open(write=True)
-        view.items[length] = item
-        view.length[0] += 1
+        item = self._item(value)
+        interpreted(list_append)(self._with_room(), item)
 
     def pop(self) -> Any:
         """Remove the last item and return it."""
@@ -104,16 +88,10 @@ class NativeList(Container[ListView]):
         if len(self) == 0:
             raise IndexError(f"{self.name} is empty. Test len() before you pop.")
         view.length[0] -= 1
-        return detached(view.items[view.length[0]])
-
-    def clear(self) -> None:
-        self._open(write=True).length[0] = 0
-
-    def __len__(self) -> int:
-        return int(self._open().length[0])
+        return view.items[view.length[0]].copy()
 
     def __getitem__(self, index: Any) -> Any:
-        return detached(self._open().items[: len(self)][index])
+        return self._open().items[: len(self)][index].copy()
 
     def __setitem__(self, index: Any, value: object) -> None:
         self._open(write=True).items[: len(self)][index] = fit(self.name, value, self.dtype.base)
@@ -151,43 +129,23 @@ def _front_to_back(view: QueueView) -> Array:
     return np.roll(view.items, -view.head[0], axis=0)[: view.length[0]]
 
 
-class NativeQueue(Container[QueueView]):
+class NativeQueue(Growing[QueueView]):
     """First in, first out, in a ring that doubles when it is full."""
 
     _pack = QueueView
 
-    def __init__(
-        self, capacity: int, dtype: Any, allocator: Allocator, name: str | None = None
-    ) -> None:
-        super().__init__(whole("A NativeQueue's capacity", capacity), dtype, allocator, name)
-
     def _layout(self, capacity: int) -> Layout:
         return [((capacity,), self.dtype), ((1,), np.int64), ((1,), np.int64)]
 
-    def reserve(self, capacity: int) -> None:
-        """Make room for `capacity` items in all."""
-
-        def copy(old: QueueView, new: QueueView) -> None:
-            new.items[: old.length[0]] = _front_to_back(old)
-            new.length[:] = old.length
-
-        if whole("capacity", capacity) > self.capacity:
-            self._grow(capacity, copy)
+    def _copy(self, old: QueueView, new: QueueView) -> None:
+        new.items[: old.length[0]], new.length[:] = _front_to_back(old), old.length
 
     def push(self, value: object) -> None:
         item = self._item(value)
-        if len(self) == self.capacity:
-            self.reserve(max(2 * len(self), 1))
-        interpreted(queue_push)(self._open(write=True), item)
+        interpreted(queue_push)(self._with_room(), item)
 
     def pop(self) -> Any:
-        return detached(interpreted(queue_pop)(self._open(write=True)))
-
-    def clear(self) -> None:
-        self._open(write=True).length[0] = 0
-
-    def __len__(self) -> int:
-        return int(self._open().length[0])
+        return interpreted(queue_pop)(self._open(write=True)).copy()
 
     def __iter__(self) -> Iterator[Any]:
         return iter(_front_to_back(self._open()))
