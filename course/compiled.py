@@ -4,10 +4,11 @@ import inspect
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 from course.numba_private import UNCOUNTED, extend_cache_stamp
 
@@ -45,27 +46,44 @@ def interpreted(compiled: F) -> F:
 
 def _compile(function: F, **options: bool) -> F:
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    if compiled is function:  # NUMBA_DISABLE_JIT=1
+        return function
     try:
         compiled.enable_caching()
     except RuntimeError:  # No folder can be written: compile in every process instead.
         return cast(F, compiled)
-    # numba notices when a kernel's own file changes, but not when a helper's file does.
-    extend_cache_stamp(compiled, _helper_checksums(cast(FunctionType, function)))
+    # numba notices when a kernel's own file changes, but not when what it imports does.
+    extend_cache_stamp(compiled, _import_checksums(cast(FunctionType, function)))
     return cast(F, compiled)
 
 
-def _helper_checksums(function: FunctionType) -> tuple[int, ...]:
-    """A checksum of each file whose functions `function` can reach through imported names."""
+def _import_checksums(function: FunctionType) -> tuple[int, ...]:
+    """A checksum of each constant, and each file of helpers, that `function` can reach by name."""
+    package = function.__module__.partition(".")[0]
     seen = {function.__module__}
     waiting = [function.__globals__]
     checksums = []
     while waiting:
-        for value in list(waiting.pop().values()):
-            helper = value.py_func if numba.extending.is_jitted(value) else value
-            if not inspect.isfunction(helper) or helper.__module__ in seen:
+        for name, value in list(waiting.pop().items()):
+            if constant := _as_bytes(value):
+                checksums.append(zlib.crc32(name.encode() + constant))
                 continue
-            seen.add(helper.__module__)
-            if helper.__module__.partition(".")[0] == function.__module__.partition(".")[0]:
-                checksums.append(zlib.crc32(Path(inspect.getfile(helper)).read_bytes()))
-                waiting.append(helper.__globals__)
+            helper = value.py_func if numba.extending.is_jitted(value) else value
+            names = helper.__globals__ if inspect.isfunction(helper) else {}
+            if isinstance(value, ModuleType) and "__path__" not in vars(value):
+                names = vars(value)
+            module = names.get("__name__", "")
+            if module not in seen and module.partition(".")[0] == package and "__file__" in names:
+                seen.add(module)
+                checksums.append(zlib.crc32(Path(names["__file__"]).read_bytes()))
+                waiting.append(names)
     return tuple(sorted(checksums))
+
+
+def _as_bytes(value: object) -> bytes:
+    """The value, if it is of a kind that numba builds into the machine code."""
+    if isinstance(value, np.ndarray):
+        return f"{value.dtype}{value.shape}".encode() + value.tobytes()
+    if isinstance(value, tuple):
+        return b",".join(map(_as_bytes, value))
+    return repr(value).encode() if isinstance(value, int | float | np.generic | np.dtype) else b""

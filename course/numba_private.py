@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from numba.core import event
+from numba.core import config, event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -14,6 +14,12 @@ __all__ = ["global_compiler_lock", "to_fixed_tuple", "trailing_zeros"]
 
 COMPILE_ERRORS = (NumbaError, UnsupportedBytecodeError)
 UNCOUNTED = {"_nrt": False, "forceinline": True}  # Compile with no counting of references.
+COUNTED = {"_nrt": True}  # Count them, even if the caller does not.
+
+if config.DISABLE_JIT:  # Kernels then run as plain Python, where an intrinsic cannot be called.
+
+    def trailing_zeros(bits: int) -> int:
+        return (int(bits) & -int(bits)).bit_length() - 1
 
 
 def extend_cache_stamp(kernel: Any, stamp: Hashable) -> None:

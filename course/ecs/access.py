@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from course.ecs.components import Component
 from course.ecs.errors import AccessError
-from course.jobs import Scheduler, combine
+from course.jobs import Scheduler
+from course.jobs.handle import complete_each
 from course.memory.arena import Usage
 
 
@@ -45,10 +46,11 @@ class Access:
 
     def claim(self, type_: Component, write: bool) -> None:
         """The main thread is about to use `type_`: first complete the jobs in its way."""
+        self.scheduler.refuse_in_job()
         self.permit(type_, write)
         if self.scheduler.pending and (jobs := self.usage(type_).conflicts(write)):
             try:
-                combine(*jobs).complete()
+                complete_each(jobs)
             except Exception:
                 self.scheduler.complete_all()  # So that the skipped jobs do not raise again.
                 raise

@@ -75,19 +75,21 @@ class Commands:
 
     def playback(self) -> Playback:
         """Make the changes, but skip those whose entity is dead by then or lacks the component."""
-        self._require_unplayed()
-        world = self._world
-        if self._commands:
-            world.scheduler.complete_all()
-            world._storage.pool.reserve(self._placeholders)
-        self._played = True
+        world, storage = self._world, self._world._storage
+        world.scheduler.complete_all()  # A job may still be recording.
+        with self._lock:
+            self._require_unplayed()
+            storage.pool.reserve(self._placeholders)
+            self._played = True
         commands, self._commands = sorted(self._commands, key=lambda c: c.sort_key), []
         result = Playback(self._serial, self._placeholders)
-        run, world._access.run = world._access.run, None  # These are the buffer's writes.
+        outer = world._access.run, storage.clock, storage.lead
+        # These are the buffer's writes, so they are news even to a system that plays it back.
+        world._access.run, storage.clock, storage.lead = None, storage.arrival, 0
         try:
             result._play(world, commands)
         finally:
-            world._access.run = run
+            world._access.run, storage.clock, storage.lead = outer
         return result
 
     def __enter__(self) -> Self:
@@ -109,6 +111,7 @@ class Commands:
     ) -> Array:
         types, key = types_of(items, count), self._check(key, source, items)
         with self._lock:
+            self._require_unplayed()
             first = self._serial << 32 | self._placeholders + 1
             self._placeholders += 1 if count is None else count
             placeholders = -np.arange(first, (self._serial << 32 | self._placeholders) + 1)
@@ -120,12 +123,12 @@ class Commands:
     def _change(self, verb: str, entities: Any, items: tuple[Item, ...], key: int) -> None:
         targets = as_entities(entities)
         types = types_of(items, None if isinstance(targets, int) else len(targets))
-        self._commands.append(
-            Command(self._check(key, targets, items), verb, targets, types, items)
-        )
+        command = Command(self._check(key, targets, items), verb, targets, types, items)
+        with self._lock:
+            self._require_unplayed()
+            self._commands.append(command)
 
     def _check(self, key: int, targets: int | Array, items: tuple[Item, ...]) -> int:
-        self._require_unplayed()
         key = whole("sort_key", key, -(2**63))
         if not isinstance(targets, int) or targets < 0:
             self._check_placeholders(np.atleast_1d(targets), key)

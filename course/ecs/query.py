@@ -93,6 +93,7 @@ class Query:
         """
         batch = whole("batch", batch, 1)
         scheduler, uses = self._storage.scheduler, []
+        scheduler.refuse_in_job()
         for type_, write in self._plan.uses:
             self._access.permit(type_, write)
             uses.append((self._access.usage(type_), write))

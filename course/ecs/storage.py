@@ -36,12 +36,18 @@ class Storage:
         self.archetypes: list[Archetype] = []
         self.tables: dict[int, Table] = {}
         self.clock = 1  # The version that a write is stamped with.
+        self.lead = 0  # 1 inside a system: see `arrival`.
         self.structure = np.zeros(1, np.int64)  # Moves on when what was lent goes stale.
         self.lent: dict[Hashable, Any] = {}  # What queries and lookups have handed out since.
         self._writable: list[ref[Array]] = []
         self._by_types: dict[frozenset[Component], Archetype] = {}
         self._freed_numbers: list[int] = []
         self.empty = self.archetype(frozenset())
+
+    @property
+    def arrival(self) -> int:
+        """The stamp of a row that arrives: ahead of the running system, which has not seen it."""
+        return self.clock + self.lead
 
     def archetype(self, types: frozenset[Component]) -> Archetype:
         """The one archetype of these types, made on first use."""
@@ -134,7 +140,7 @@ class Storage:
         archetype = self.adding(self.empty, types)
         table = self._table(archetype, self._acquire(items, 1) if archetype.shared else {})
         entity = self.pool.take(table.number, table.count)
-        row = table.append_row(None, 0, self.clock)
+        row = table.append_row(None, 0, self.arrival)
         table.ids[row] = entity
         self.write(table, row, items)
         return entity
@@ -151,7 +157,7 @@ class Storage:
         table = self._table(archetype, self._acquire(items, count))
         table.reserve(count)
         entities = self.pool.take_many(count, table.number, table.count)
-        rows = table.append_rows(count, self.clock)
+        rows = table.append_rows(count, self.arrival)
         table.columns[ID][rows] = entities
         self._fill(table, rows, items, slice(None), kept={ID})
         return entities
@@ -176,7 +182,7 @@ class Storage:
         self.begin_change()
         for index in table.shared.values():
             self.shared.release(index, 1)
-        table.remove_row(row, self.pool, self.clock)
+        table.remove_row(row, self.pool, self.arrival)
         self.pool.release(entity & INDEX_MASK)
         self._tidy(table)
 
@@ -186,7 +192,7 @@ class Storage:
             self.begin_change()
             for index in table.shared.values():
                 self.shared.release(index, len(rows))
-            table.remove_rows(rows, self.pool, self.clock)
+            table.remove_rows(rows, self.pool, self.arrival)
             self._tidy(table)
         self.pool.release_many(entities)
 
@@ -198,9 +204,9 @@ class Storage:
             indices = source.shared | self._acquire(items, 1)
         target = self._table(archetype, indices)
         if target is not source:
-            new_row = target.append_row(source, row, self.clock)
+            new_row = target.append_row(source, row, self.arrival)
             index = source.ids[row] & INDEX_MASK
-            source.remove_row(row, self.pool, self.clock)
+            source.remove_row(row, self.pool, self.arrival)
             self.pool.tables[index] = target.number
             self.pool.rows[index] = row = new_row
             self._tidy(source)
@@ -221,12 +227,12 @@ class Storage:
         for (source, rows, places), target in routes:
             if target is source:
                 continue
-            new = target.append_rows(len(rows), self.clock)
+            new = target.append_rows(len(rows), self.arrival)
             kept = source.columns.keys() & target.columns.keys()
             for type_ in kept:
                 source.columns[type_].take(rows, 0, target.columns[type_][new], mode="clip")
             _settle(self.pool.array, target.columns[ID][new], target.number, new.start)
-            source.remove_rows(rows, self.pool, self.clock)
+            source.remove_rows(rows, self.pool, self.arrival)
             self._fill(target, new, items, places, kept)
         for (source, _, _), _ in routes:
             self._tidy(source)
@@ -246,7 +252,9 @@ class Storage:
             type_, data = item.type, item.data
             if type(type_) is Data and data is not None:
                 table.raw[type_][row] = data
-                table.chunk_written[type_][row // table.chunk_capacity] = self.clock
+                stamps, chunk = table.chunk_written[type_], row // table.chunk_capacity
+                if stamps[chunk] < self.clock:
+                    stamps[chunk] = self.clock
             elif type(type_) is Buffer and data is not None:
                 self._write_buffers(table, np.array([row]), type_, data)
 
@@ -279,7 +287,7 @@ class Storage:
         if not spilled.all():
             column["inline"][rows[~spilled], : len(items)] = items
         column["length"][rows] = len(items)
-        table.chunk_written[type_][rows // table.chunk_capacity] = self.clock
+        table.stamp(type_, rows, self.clock)
 
     def _fill(
         self,

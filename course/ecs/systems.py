@@ -2,8 +2,10 @@
 
 import functools
 import graphlib
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, overload
+from weakref import WeakKeyDictionary
 
 from course.ecs.access import Access, Run
 from course.ecs.components import Component, require_type
@@ -30,8 +32,9 @@ class System:
             raise TypeError("A system is known by its name, and a lambda has none. Write a def.")
         self.writes = tuple(map(require_type, listed(writes)))
         self.reads = tuple(map(require_type, listed(reads)))
-        self.after = tuple(map(_name, listed(after)))
-        self.before = tuple(map(_name, listed(before)))
+        after, before = listed(after), listed(before)
+        self.after, self.before = tuple(map(_name, after)), tuple(map(_name, before))
+        self._spelt = {other for other in after + before if isinstance(other, str)}
 
     def __call__(self, world: Any, *args: Any, **kwargs: Any) -> Any:
         return world.systems.run(self, world, *args, **kwargs)
@@ -80,21 +83,30 @@ class Systems:
         self._added: dict[str, System] = {}
         self._order: list[System] = []
         self.off: set[str] = set()
-        self._last_run: dict[str, int] = {}
+        self._last_run: WeakKeyDictionary[System, int] = WeakKeyDictionary()
+        self._heard_of: set[str] = set()  # Every name that was added, or warned about.
 
     def add(self, *systems: System) -> None:
-        """Add systems. One with the name of an earlier one takes its place."""
+        """Add systems. One with the name of an earlier one takes its place, and starts afresh."""
+        new: dict[str, System] = {}
         for system in systems:
             if not isinstance(system, System):
                 raise TypeError(f"{system!r} is not a system. Put @system(...) above it.")
-        self._arrange(self._added | {system.name: system for system in systems})
+            if new.get(system.name, system) is not system:
+                warnings.warn(
+                    f"Two of these systems are named '{system.name}', so only the last is kept. "
+                    "Give each function a name of its own.",
+                    stacklevel=2,
+                )
+            new[system.name] = system
+        self._arrange(self._added | new)
+        self._heard_of.update(new)
 
     def remove(self, system: System | str) -> None:
         """Take a system out, and forget when it last ran."""
         name = self._known(system)
         self._arrange({key: value for key, value in self._added.items() if key != name})
         self.off.discard(name)
-        self._last_run.pop(name, None)
 
     def enable(self, system: System | str, on: bool = True) -> None:
         """Switch a system on or off. It keeps its place in the order."""
@@ -107,23 +119,37 @@ class Systems:
     def run(self, system: System, /, *args: Any, **kwargs: Any) -> Any:
         """Call a system's function once, and hold it to its declaration."""
         access, storage, scheduler = self._access, self._storage, self._storage.scheduler
-        outer = access.run, scheduler.implied
+        scheduler.refuse_in_job()
+        outer = access.run, scheduler.implied, storage.lead
         # The jobs that it schedules wait for every earlier job that conflicts with its declaration.
         scheduler.implied = [
             job
             for type_ in ((*system.reads, *system.writes) if scheduler.pending else ())
             for job in access.usage(type_).conflicts(write=type_ in system.writes)
         ]
-        since = self._last_run.get(system.name, 0)
+        since = self._last_run.get(system, 0)
         access.run = Run(system.name, system.reads, system.writes, since)
-        storage.clock += 1
+        storage.clock = started = storage.clock + 1
+        storage.lead = 1
         try:
             result = system.function(*args, **kwargs)
-            self._last_run[system.name] = storage.clock
+            self._last_run[system] = started
             return result
         finally:
-            access.run, scheduler.implied = outer
+            access.run, scheduler.implied, storage.lead = outer
             storage.clock += 1
+
+    def warn_of_unknown_names(self) -> None:
+        """Warn, once, of each name in `after` or `before` that no system here has ever had."""
+        for system in self._order:
+            if not system._spelt <= self._heard_of:
+                unknown = sorted(system._spelt - self._heard_of)
+                self._heard_of.update(unknown)
+                warnings.warn(
+                    f"System '{system.name}' names {unknown} in after= or before=, but this world "
+                    f"has only {self.order}. Mend the spelling, or add that system.",
+                    stacklevel=3,
+                )
 
     @property
     def order(self) -> list[str]:
@@ -164,4 +190,6 @@ class Systems:
             ready.remove(first)
             sorter.done(first)
             order.append(added[first])
+        for gone in set(self._order).difference(order):
+            self._last_run.pop(gone, None)
         self._added, self._order = added, order

@@ -130,7 +130,13 @@ class Table:
         """Store a value in each of `rows`, or one value in them all."""
         order = np.arange(len(rows), dtype=np.int32) * (len(values) > 1)
         _copy_rows(self.words[type_], rows, words(values.copy()), order)
-        self.chunk_written[type_][rows // self.chunk_capacity] = version
+        self.stamp(type_, rows, version)
+
+    def stamp(self, type_: Column, rows: Array, version: int) -> None:
+        """Note a write to `rows`. A stamp never goes back."""
+        written = np.zeros(len(self.arrived), np.bool_)
+        written[rows // self.chunk_capacity] = True
+        np.maximum(self.chunk_written[type_], version, out=self.chunk_written[type_], where=written)
 
 
 def _bytes(column: Array) -> Array:

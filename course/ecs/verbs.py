@@ -97,7 +97,10 @@ class Verbs:
         return result
 
     def set(self, entities: Any, *components: Item) -> None:
-        """Change components that are there. A new shared value is a structural change."""
+        """Change components that are there. An entity that is named twice keeps its last value.
+
+        A new shared value is a structural change, and those refuse a batch with repeats.
+        """
         require_values(components)
         self._put(entities, components, False)
 

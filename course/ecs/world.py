@@ -123,6 +123,7 @@ class World(Verbs):
     def update(self, dt: float) -> None:
         """One frame: run the systems that are on, in order, then complete their jobs."""
         dt = number("dt", dt, 0)
+        self.systems.warn_of_unknown_names()
         try:
             for system in self.systems:
                 if system.name not in self.systems.off:

@@ -4,21 +4,42 @@ from __future__ import annotations
 
 import itertools
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from operator import attrgetter
 
 _numbers = itertools.count(1)
 _by_number = attrgetter("number")
 
 
+class SafetyError(RuntimeError):
+    """Two jobs could have touched the same data at the same time."""
+
+
+class _Running(threading.local):
+    job: Handle | None = None  # The job that this thread is in.
+
+
+running = _Running()
+
+
+def refuse_inside(jobs: Container[Handle]) -> None:
+    """Raise if this thread runs one of `jobs`: it could end up waiting for itself."""
+    if running.job in jobs:
+        raise SafetyError(
+            f"The {running.job} uses its own world or scheduler, which only the main thread may. "
+            "Give it world.lookup(...) to read, world.commands() to write, and after= to wait."
+        )
+
+
 class Handle:
     """A scheduled job. Its data stays marked as in use until `complete()` is called."""
 
-    def __init__(self, name: str, after: list[Handle]) -> None:
+    def __init__(self, name: str, after: list[Handle], peers: Container[Handle] = ()) -> None:
         self.name = name
         self.number = next(_numbers)
         self.done = False  # Whether it has finished running, or been skipped.
         self._after = after
+        self._peers = peers  # Its scheduler's jobs that are not completed.
         self._error: BaseException | None = None
         self._cleanups: list[Callable[[], object]] = []
         self._completed = False
@@ -41,6 +62,8 @@ class Handle:
             job._after = []
 
     def _wait(self) -> None:
+        if not self._completed:
+            refuse_inside(self._peers)
         while not self.done:
             # A wait with no limit can miss an interrupt: on Windows, or if another thread gets it.
             self._gate.acquire(True, 0.05)
@@ -69,23 +92,28 @@ class Combined(Handle):
 
     def __init__(self, parts: list[Handle]) -> None:
         self.parts = parts
-        self.name = "combined"
+        self.name, self.number = "combined", next(_numbers)
 
     @property
     def done(self) -> bool:  # type: ignore[override]
         return all(part.done for part in self.parts)
 
     def complete(self) -> None:
-        for part in self.parts:
-            part._wait()
-        for part in reversed(self.parts):  # The newest usually takes the others with it.
-            part._hand_back()
-        for part in self.parts:
-            if part._error is not None:
-                raise part._error
+        complete_each(self.parts)
 
     def __repr__(self) -> str:
         return f"<Handle of {len(self.parts)} jobs: {' + '.join(part.name for part in self.parts)}>"
+
+
+def complete_each(jobs: list[Handle]) -> None:
+    """Complete them all, and only then raise the first error."""
+    for job in jobs:
+        job._wait()
+    for job in reversed(jobs):  # The newest usually takes the others with it.
+        job._hand_back()
+    for job in jobs:
+        if job._error is not None:
+            raise job._error
 
 
 def combine(*handles: Handle) -> Handle:

@@ -3,14 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from course.jobs.handle import Handle
+from course.jobs.handle import Handle, SafetyError
 from course.memory import NativeArray, Temp
 from course.memory.arena import Usage
 from course.memory.container import Container
-
-
-class SafetyError(RuntimeError):
-    """Two jobs could have touched the same data at the same time."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +28,11 @@ class Claims:
         self.writes: list[Usage] = []
 
     def use(self, usage: Usage, write: bool) -> None:
-        if write and self.parallel and usage in self.reads:
+        if self.parallel and usage in (self.reads if write else self.writes):
             raise SafetyError(
                 f"Job '{self.name}' writes {usage.name} while its other threads look it up. "
-                "Write to another component, or pass parallel=False."
+                "Write the results somewhere else, or run the job on one thread "
+                "(scheduler.schedule, or parallel=False in a query)."
             )
         (self.writes if write else self.reads).append(usage)
 
@@ -59,7 +56,7 @@ class Claims:
                 f"Parallel job '{name}' would write {target.name} from several threads at once. "
                 "Write to a NativeArray, one place an index, or run the job on one thread."
             )
-        (self.writes if write else self.reads).append(target.block.usage)
+        self.use(target.block.usage, write)
         return view
 
     def require_order(self, job: Handle) -> None:

@@ -12,7 +12,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from course.jobs import pool
-from course.jobs.handle import Combined, Handle, flatten
+from course.jobs.handle import Handle, complete_each, flatten, refuse_inside, running
 from course.jobs.safety import Claims, Write
 from course.memory.arena import Usage
 from course.memory.container import Container
@@ -23,7 +23,7 @@ PIECES_A_WORKER = 4  # More pieces than workers, so that one slow piece holds no
 RECORDS_KEPT = 10_000
 
 After = Handle | Iterable[Handle]
-Disposal = Iterable[Container[Any]]
+Disposal = Container[Any] | Iterable[Container[Any]]
 _LENT = Write, Container
 
 # One lock for every scheduler, since a job may wait for another scheduler's job.
@@ -116,7 +116,12 @@ class Scheduler:
     def complete_all(self) -> None:
         """Complete every job that was scheduled here."""
         if self.pending:
-            Combined(list(self.pending)).complete()
+            complete_each(list(self.pending))
+
+    def refuse_in_job(self) -> None:
+        """Raise if the caller is one of this scheduler's jobs."""
+        if self.pending:
+            refuse_inside(self.pending)
 
     def piece_size(self, count: int, batch: int) -> int:
         """How many of `count` items one piece of a parallel job takes: whole batches."""
@@ -166,10 +171,10 @@ class Scheduler:
         for job in self.implied:
             if not job._completed and job not in earlier:
                 earlier.append(job)
-        handle = Handle(name, earlier)
+        handle = Handle(name, earlier, self.pending)
         doomed = _containers(dispose) if dispose != () else ()
         for container in doomed:
-            claims.lend(container)
+            Claims(name, False).lend(container)  # Only to refuse what no job may be given.
             claims.writes.append(container.block.usage)
         if claims.reads or claims.writes:
             claims.require_order(handle)
@@ -243,13 +248,14 @@ class Scheduler:
         handle = progress.handle
         if handle._error is not None:
             return
+        outer, running.job = running.job, handle
         start = perf_counter()
         try:
             piece()
         except BaseException as error:
             error.add_note(f"Raised in {handle}. The jobs that wait for it did not run.")
             handle._error = error
-        end = perf_counter()
+        end, running.job = perf_counter(), outer
         self.records.append(Record(handle.number, handle.name, worker, start, end, progress.after))
 
     def _finish(self, progress: _Progress) -> None:
@@ -261,7 +267,8 @@ class Scheduler:
 
 
 def _containers(dispose: Disposal) -> list[Container[Any]]:
-    containers = list({id(item): item for item in dispose}.values())
+    given = [dispose] if isinstance(dispose, Container) else dispose
+    containers = list({id(item): item for item in given}.values())
     for container in containers:
         if not isinstance(container, Container):
             raise TypeError(f"dispose= takes a list of native containers, not {container!r}.")

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from course.compiled import interpreted, kernel, leaf
 from course.memory.allocators import Allocator
 from course.memory.container import Container, Growing, Layout
+from course.numba_private import COUNTED, UNCOUNTED
 from course.validate import Array, fit, whole
 
 
@@ -50,6 +52,21 @@ class NativeArray(Container[Array]):
         return np.array(self.view, dtype, copy=copy is not False)
 
 
+def _store(items: Array, place: int, item: Any) -> None:
+    items[place] = item
+
+
+@overload(_store, jit_options=UNCOUNTED, strict=False)  # type: ignore[untyped-decorator]
+def _compile_store(items: Any, place: Any, item: Any) -> Any:
+    return _store if items.ndim == 1 else None
+
+
+@overload(_store, jit_options=COUNTED, strict=False)  # type: ignore[untyped-decorator]
+def _compile_store_vector(items: Any, place: Any, item: Any) -> Any:
+    """numba may copy a vector through a temporary array, which a leaf cannot make."""
+    return _store if items.ndim > 1 else None
+
+
 class ListView(NamedTuple):
     """A list as a kernel sees it: the first `length[0]` of `items` are in use."""
 
@@ -63,7 +80,7 @@ def list_append(view: ListView, item: Any) -> None:
     length = view.length[0]
     if not 0 <= length < len(view.items):
         raise OverflowError("The NativeList is full. Call reserve() on it before the kernel runs.")
-    view.items[length] = item
+    _store(view.items, length, item)
     view.length[0] = length + 1
 
 
@@ -105,24 +122,50 @@ class QueueView(NamedTuple):
     length: Array
 
 
+class RecordQueueView(NamedTuple):
+    """A kernel holds a record only by its address, so `queue_pop` copies it into `popped`."""
+
+    items: Array
+    head: Array
+    length: Array
+    popped: Array
+
+
+def _take(view: Any, place: int) -> Any:
+    """A copy of an item, which no push can overwrite."""
+    return view.items[place].copy()
+
+
+def _take_record(view: Any, place: int) -> Any:
+    view.popped[place] = view.items[place]
+    return view.popped[place]
+
+
+@overload(_take, strict=False)  # type: ignore[untyped-decorator]
+def _compile_take(view: Any, place: Any) -> Any:
+    if view[0].ndim > 1:
+        return _take
+    return _take_record if "popped" in view.fields else lambda view, place: view.items[place]
+
+
 @leaf
 def queue_push(view: QueueView, item: Any) -> None:
     """Add an item at the back."""
     if not 0 <= view.length[0] < len(view.items):
         raise OverflowError("The NativeQueue is full. Call reserve() on it before the kernel runs.")
-    view.items[(view.head[0] + view.length[0]) % len(view.items)] = item
+    _store(view.items, (view.head[0] + view.length[0]) % len(view.items), item)
     view.length[0] += 1
 
 
 @kernel
 def queue_pop(view: QueueView) -> Any:
-    """Remove the item at the front and return it."""
+    """Remove the item at the front, and give a copy. A record's lasts for `capacity` more pops."""
     if not 0 < view.length[0] <= len(view.items):
         raise IndexError("The NativeQueue is empty. Test its length before you pop.")
     head = view.head[0] % len(view.items)
     view.head[0] = (head + 1) % len(view.items)
     view.length[0] -= 1
-    return view.items[head]
+    return _take(view, head)
 
 
 def _front_to_back(view: QueueView) -> Array:
@@ -132,10 +175,11 @@ def _front_to_back(view: QueueView) -> Array:
 class NativeQueue(Growing[QueueView]):
     """First in, first out, in a ring that doubles when it is full."""
 
-    _pack = QueueView
+    _pack = staticmethod(lambda *parts: (RecordQueueView if parts[3:] else QueueView)(*parts))
 
     def _layout(self, capacity: int) -> Layout:
-        return [((capacity,), self.dtype), ((1,), np.int64), ((1,), np.int64)]
+        items, number = ((capacity,), self.dtype), ((1,), np.int64)
+        return [items, number, number, items] if self.dtype.names else [items, number, number]
 
     def _copy(self, old: QueueView, new: QueueView) -> None:
         new.items[: old.length[0]], new.length[:] = _front_to_back(old), old.length
@@ -145,7 +189,7 @@ class NativeQueue(Growing[QueueView]):
         interpreted(queue_push)(self._with_room(), item)
 
     def pop(self) -> Any:
-        return interpreted(queue_pop)(self._open(write=True)).copy()
+        return interpreted(queue_pop)(self._open(write=True))
 
     def __iter__(self) -> Iterator[Any]:
         return iter(_front_to_back(self._open()))

@@ -1,4 +1,5 @@
 import threading
+import warnings
 
 import numpy as np
 import pytest
@@ -153,3 +154,74 @@ def test_a_jobs_error_ends_the_frame_and_the_next_one_runs():
         world.update(1)
     world.update(0)
     assert world.frame == 1
+
+
+@pytest.mark.parametrize("rows", [1, 20], ids=["inline", "on a worker"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda w, e: w.get(e, Wide),
+        lambda w, e: w.get(e, Health),
+        lambda w, e: w.set(e, Health(1)),
+        lambda w, e: w.spawn(),
+        lambda w, e: w.destroy([e]),
+        lambda w, e: w.instantiate(e),
+        lambda w, e: w.lookup(Health),
+        lambda w, e: list(w.query(Health)),
+        lambda w, e: w.query(Health).schedule(len),
+        lambda w, e: w.commands().playback(),
+        lambda w, e: w.update(0),
+    ],
+)
+def test_a_job_that_calls_the_world_is_refused(call, rows):
+    world = World(2)
+    first = Entity(world.spawn_batch(rows, Wide, Health)[0])
+    with pytest.raises(SafetyError, match=r"job 'rash' uses its own world.*world\.lookup"):
+        world.query(Write(Wide)).schedule(lambda _: call(world, first), name="rash").complete()
+    assert (len(world), world.get(first, Health)) == (rows, 0)
+
+
+def test_playback_waits_for_jobs_that_have_not_recorded_yet(monkeypatch):
+    world, gate = World(1), threading.Event()
+    world.spawn_batch(20, Wide)
+    complete_all = world.scheduler.complete_all
+    monkeypatch.setattr(world.scheduler, "complete_all", lambda: (gate.set(), complete_all()))
+    with world.commands() as commands:
+        world.query(Entity, Wide).schedule(lambda ids, _: (gate.wait(30), commands.destroy(ids)))
+    assert len(world) == 0
+
+
+def test_a_system_that_replaces_another_sees_everything_at_first():
+    world, seen = World(), []
+    world.spawn(Health)
+    for _ in range(2):
+
+        @system(reads=[Health])
+        def watch(world, dt):
+            seen.append(world.query(changed=[Health]).count())
+
+        for _ in range(2):
+            world.systems.add(watch)
+            world.update(0)
+    assert seen == [1, 0, 1, 0]
+
+
+def test_a_lost_or_misspelt_system_is_warned_of_once():
+    world = World()
+    world.log = []
+    with pytest.warns(UserWarning, match="Two of these systems are named 'move'"):
+        world.systems.add(named("move"), named("move"), named("draw", after=["mvoe"]))
+    with pytest.warns(UserWarning, match=r"'draw' names \['mvoe'\].*only \['move', 'draw'\]"):
+        world.update(0)
+    with warnings.catch_warnings(action="error"):
+        world.systems.add(named("early", before=["late", "move"]))
+        world.systems.add(named("late"))
+        world.systems.remove("move")
+        world.update(0)
+
+
+def test_an_entity_that_is_set_twice_keeps_the_last_value():
+    world = World()
+    a, b = world.spawn(Health), world.spawn(Health, Enemy)
+    world.set([a, b, a, b, a], Health([1, 2, 3, 4, 5]))
+    assert world.get([a, b], Health).tolist() == [5, 4]

@@ -174,3 +174,36 @@ def test_misuse_is_explained_and_schedules_nothing(misuse, message):
     with pytest.raises((TypeError, ValueError, SafetyError), match=message):
         misuse(scheduler, Persistent(256))
     assert not scheduler.pending
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_parallel_job_cannot_both_read_and_write_one_array(data, order):
+    scheduler, both = Scheduler(2), (data, Write(data))[::order]
+    with pytest.raises(SafetyError, match="writes NativeArray 'data' while its other threads"):
+        scheduler.parallel(nothing, 8, *both)
+    scheduler.schedule(nothing, *both).complete()
+    scheduler.parallel(nothing, 8, Write(data), dispose=[data]).complete()
+
+
+@pytest.mark.parametrize("length", [0, 2])
+def test_a_bare_container_is_disposed_of_even_if_it_is_empty(length):
+    scratch = NativeArray(length, np.int32, Persistent(256))
+    Scheduler().schedule(nothing, dispose=scratch).complete()
+    assert scratch.disposed
+
+
+def test_a_combined_handle_has_a_number_of_its_own():
+    scheduler = Scheduler()
+    part = scheduler.schedule(nothing)
+    handles = part, combine(part), combine(), scheduler.schedule(nothing)
+    assert [handle.number - part.number for handle in handles] == [0, 1, 2, 3]
+    scheduler.complete_all()
+
+
+def test_a_job_cannot_wait_on_its_own_scheduler_but_may_on_another():
+    scheduler = Scheduler(1)
+    for wait in scheduler.complete_all, lambda: scheduler.schedule(nothing).complete():
+        with pytest.raises(SafetyError, match="job 'waiter' uses its own world or scheduler"):
+            scheduler.schedule(wait, name="waiter").complete()
+    scheduler.complete_all()
+    scheduler.schedule(lambda: Scheduler(1).schedule(nothing).complete()).complete()

@@ -140,3 +140,29 @@ def test_a_failed_growth_or_a_bad_value_loses_nothing():
     with pytest.raises(ValueError, match="does not fit"):
         numbers[0] = 0.5
     assert list(numbers) == list(range(8))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "first", "second"),
+    [((np.int32, 2), [1, 2], [3, 4]), ([("x", np.int32), ("y", np.int8)], (1, 2), (3, 4))],
+)
+def test_kernels_copy_vectors_and_records_in_and_out(dtype, first, second):
+    @numba.njit
+    def pass_on(queue, kept, others):
+        item = memory.queue_pop(queue)
+        memory.queue_push(queue, others[0])  # The queue is full, so this takes the same slot.
+        memory.list_append(kept, item)
+
+    heap = Persistent(1024)
+    queue, kept = NativeQueue(1, dtype, heap), NativeList(1, dtype, heap)
+    others = NativeArray(1, dtype, heap)
+    queue.push(first)
+    others[0] = second
+    pass_on(queue.view, kept.view, others.view)
+    assert (kept[0].tolist(), queue.pop().tolist()) == (first, second)
+
+
+def test_a_kernel_appends_a_tuple_as_a_vector():
+    points = NativeList(1, (np.float32, 3), Persistent(1024))
+    numba.njit(lambda view: memory.list_append(view, (1.0, 2.0, 3.0)))(points.view)
+    assert points[0].tolist() == [1, 2, 3]
