@@ -1,8 +1,13 @@
 """Writing a file so that a crash leaves the old one or the new one, whole."""
 
+import errno
 import os
+import time
 import uuid
 from pathlib import Path
+
+IN_USE = (5, 32)  # Windows's errors for a file that another program has open.
+PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
@@ -15,6 +20,20 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """On Windows, wait for a reader, a virus scanner or a sync client to let go of the file."""
+    for pause in (0, *PAUSES):
+        time.sleep(pause)
+        try:
+            draft.replace(path)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in IN_USE:
+                raise
+    reason = f"{path.name} is read-only, or open in another program, which must close it"
+    raise PermissionError(errno.EACCES, reason, str(path))

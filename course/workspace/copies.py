@@ -53,8 +53,11 @@ def init(folder: Path, solutions: bool | None = None, source: Path | None = None
     result = Refresh()
     with _writing(folder):
         known = Manifest.read(folder)
+        if solutions not in (None, known.solutions) or not (folder / manifest.NAME).exists():
+            # Written first, so that a run that stops part way is finished with the same choice.
+            known.solutions = known.solutions if solutions is None else solutions
+            write_atomically(folder / manifest.NAME, known.to_bytes())
         before = known.to_bytes()
-        known.solutions = known.solutions if solutions is None else solutions
         for name in content_files(source):
             if name.startswith("solutions/") and not known.solutions:
                 continue
@@ -68,13 +71,13 @@ def init(folder: Path, solutions: bool | None = None, source: Path | None = None
                 write_atomically(folder / name, (source / name).read_bytes(), durable=False)
                 (result.added if theirs is None else result.updated).append(name)
             known.files[name] = latest
-        if known.to_bytes() != before or not (folder / manifest.NAME).exists():
+        if known.to_bytes() != before:
             write_atomically(folder / manifest.NAME, known.to_bytes())
     return result
 
 
 def reset(lesson: str, folder: Path, source: Path | None = None) -> tuple[str, Path | None]:
-    """Restore a lesson and its exercises. Returns its name, and the backup if one was needed."""
+    """Restore a lesson, its exercises and its figures. Returns its name, and any backup."""
     source = source or content_root()
     _refuse_source(folder, source)
     lesson = find_lesson(lesson, lesson_names(source))
@@ -85,6 +88,9 @@ def reset(lesson: str, folder: Path, source: Path | None = None) -> tuple[str, P
         parts = FOLDERS if known.solutions else FOLDERS[:2]
         names = [f"{part}/{lesson}.ipynb" for part in parts]
         names = [name for name in names if (source / name).exists()]
+        text = b"".join((source / name).read_bytes() for name in names)
+        figures = (name for name in content_files(source) if name.startswith("notebooks/figures/"))
+        names += [name for name in figures if name.removeprefix("notebooks/").encode() in text]
         present = [name for name in names if (folder / name).exists()]
         differing = [n for n in present if (folder / n).read_bytes() != (source / n).read_bytes()]
         backup = _new_backup(folder, lesson) if differing else None

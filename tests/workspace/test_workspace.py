@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from course.workspace import find_workspace, init, reset
+from course.workspace import copies, find_workspace, init, reset
 
 LESSON = "notebooks/03_entities.ipynb"
 EXERCISE = "exercises/03_entities.ipynb"
@@ -134,3 +134,38 @@ def test_a_command_run_inside_a_workspace_finds_it(mine, tmp_path, monkeypatch):
     assert find_workspace() == mine
     monkeypatch.chdir(tmp_path)
     assert find_workspace() == Path("my-course")
+
+
+@pytest.mark.parametrize("solutions", [None, False])
+@pytest.mark.parametrize("writes", range(1, 5))
+def test_a_first_init_that_stops_is_finished_by_the_next(
+    source, tmp_path, monkeypatch, solutions, writes
+):
+    write, room = copies.write_atomically, [None] * writes
+
+    def filling(*args, **options):
+        if not room:
+            raise OSError(28, "No space left on device")
+        room.pop()
+        write(*args, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(copies, "write_atomically", filling)
+        init(tmp_path / "cut", solutions, source)
+    init(tmp_path / "cut", source=source)
+    assert len(list(tmp_path.glob("cut/*/*.ipynb"))) == (6 if solutions is None else 4)
+
+
+def test_reset_restores_the_figures_that_the_lesson_shows(source, mine):
+    save(source / LESSON, "![ids](figures/03_ids.svg) ![cells](figures/13_cells.svg)")
+    (source / "notebooks/figures").mkdir()
+    for name in "03_ids", "13_cells", "13_sort":
+        (source / f"notebooks/figures/{name}.svg").write_text("original")
+    init(mine, source=source)
+    figures = mine / "notebooks/figures"
+    (figures / "03_ids.svg").unlink()
+    for name in "13_cells", "13_sort":
+        (figures / f"{name}.svg").write_text("mine")
+    _, backup = reset("3", mine, source)
+    assert [path.read_text() for path in sorted(figures.iterdir())] == ["original"] * 2 + ["mine"]
+    assert (backup / "notebooks/figures/13_cells.svg").read_text() == "mine"
