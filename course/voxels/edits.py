@@ -3,7 +3,6 @@
 import atexit
 import threading
 import warnings
-from pathlib import Path
 
 from course.validate import Array
 from course.voxels.blocks import Coord
@@ -55,6 +54,11 @@ class Edits:
                 if not self.pending:
                     _unsaved.discard(self)
 
+    def forget(self) -> None:
+        with self._saving, self._lock:
+            self.pending.clear()
+            _unsaved.discard(self)
+
     def save_all(self) -> None:
         """Save every chunk that can be saved, then raise the first error."""
         errors: list[Exception] = []
@@ -71,10 +75,14 @@ class Edits:
 
 
 @atexit.register
-def save_open_worlds(folder: Path | None = None) -> None:
+def save_open_worlds(opened: ChunkStore | None = None) -> None:
     """At exit, and when a re-run cell opens a folder again, save what other worlds have not."""
     for edits in list(_unsaved):
-        if folder in (None, edits.store.folder) and edits.store.folder.is_dir():
+        if opened and opened.folder != edits.store.folder:
+            continue
+        if opened and opened.is_new:  # Their world was deleted, to start afresh.
+            edits.forget()
+        elif edits.store.folder.is_dir():
             try:
                 edits.save_all()
             except (OSError, ValueError) as error:

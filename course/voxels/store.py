@@ -3,8 +3,9 @@
 import json
 import os
 import time
+import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -32,6 +33,7 @@ class ChunkStore:
         wanted = None if seed is None else whole("seed", seed, 0, MAX_SEED)
         self.read_delay = number("read_delay", read_delay, 0, MAX_DELAY)
         self.folder = Path(folder).expanduser().resolve()
+        self.is_new = not any(self.folder.glob("[!.]*"))
         self.seed = self._stored_seed()
         if self.seed < 0:
             with self._writing(self.folder):
@@ -56,6 +58,8 @@ class ChunkStore:
     def save(self, coord: Coord, changes: Changes) -> None:
         """Apply `changes` to what is on disk now, which another world may have written."""
         with self._writing(self.path(coord)):
+            if self._is_replaced():
+                return
             blocks = self._read(coord)
             apply(changes, blocks)
             write_atomically(self.path(coord), chunk_file.encode(blocks, self.seed, coord))
@@ -65,6 +69,8 @@ class ChunkStore:
         written = 0
         for first in range(0, len(coords), 256):  # So that others get a turn at the lock.
             with self._writing(self.folder):
+                if self._is_replaced():
+                    break
                 for coord in coords[first : first + 256]:
                     if not self.path(coord).exists():
                         data = chunk_file.encode(generate(self.seed, coord), self.seed, coord)
@@ -91,6 +97,19 @@ class ChunkStore:
         except OSError as error:
             reason = f"Cannot write {what}: {error.strerror or error}. Make room or allow writing"
             raise OSError(error.errno, f"{reason} there, then try again.") from error
+
+    def _is_replaced(self) -> bool:
+        """Whether this world was deleted, and one with another seed has its folder now."""
+        seed = self.seed
+        with suppress(ChunkFileError):  # A damaged world.json must not cost the edits.
+            seed = self._stored_seed()
+        if replaced := seed not in (-1, self.seed):
+            warnings.warn(
+                f"The world with seed {self.seed} is no longer saved: {self.folder} now holds one "
+                f"with seed {seed}. Close the old one.",
+                stacklevel=3,
+            )
+        return replaced
 
     def _stored_seed(self) -> int:
         """The seed in world.json, or -1 if there is no such file."""

@@ -35,8 +35,8 @@ def ground_height(seed: int, x: int, z: int) -> int:
 def _random(seed: int, layer: int, x: int, y: int, z: int) -> float:
     """A number from 0 to 1 that depends on the arguments alone."""
     bits = np.uint64(seed)
-    for part in np.uint64(layer), np.uint64(x), np.uint64(y), np.uint64(z):
-        bits = (bits + part * _SPREAD + _SPREAD) * _MIX
+    for part in np.int64(layer), np.int64(x), np.int64(y), np.int64(z):
+        bits = (bits + np.uint64(part) * _SPREAD + _SPREAD) * _MIX
         bits ^= bits >> np.uint64(29)
     return float(bits >> np.uint64(40)) / 2**24
 

@@ -59,7 +59,7 @@ class VoxelWorld:
         spare_cores = min(max(core_count() - 1, 1), 4)
         workers = spare_cores if workers is None else whole("workers", workers, 1, 64)
         self.store = ChunkStore(folder, seed, read_delay)
-        save_open_worlds(self.store.folder)
+        save_open_worlds(self.store)
         self._edits = Edits(self.store)
         self._streamer = Streamer(layout, self._edits, LOADERS[loader](workers), ask_once)
         self._peeked: tuple[Coord, Array] | None = None

@@ -158,3 +158,25 @@ def test_a_process_that_dies_leaves_the_old_chunk_or_the_new(tmp_path, death, ki
     expected[1, 2, 3, 0] = kind
     assert np.array_equal(ChunkStore(tmp_path).load((0, 0, 0)), expected)
     ChunkStore(tmp_path).save((0, 0, 0), {})  # The dead process holds no lock.
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_deleted_world_leaves_no_edits_in_the_next(tmp_path, seed):
+    old = small(tmp_path / "world")
+    old.set_block((3, 4, 5), 9)
+    shutil.rmtree(tmp_path / "world")
+    with VoxelWorld(tmp_path / "world", seed, near_radius=0, far_shells=0) as new:
+        old.close()
+        assert np.array_equal(new.store.load((0, 0, 0)), generate(seed, (0, 0, 0)))
+    assert not list(tmp_path.rglob("*.chunk"))
+
+
+def test_a_world_never_writes_into_a_folder_that_has_another_seed_now(tmp_path):
+    old = small(tmp_path / "world")
+    shutil.rmtree(tmp_path / "world")
+    ChunkStore(tmp_path / "world", 2)
+    old.set_block((3, 4, 5), 9)
+    for write in old.bake, old.close:
+        with pytest.warns(UserWarning, match="seed 1 is no longer saved.*seed 2"):
+            write()
+    assert old.closed and not list(tmp_path.rglob("*.chunk"))
