@@ -46,8 +46,8 @@ def interpreted(compiled: F) -> F:
 
 def _compile(function: F, **options: bool) -> F:
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
-    if compiled is function:  # NUMBA_DISABLE_JIT=1
-        return function
+    if compiled is function:  # NUMBA_DISABLE_JIT=1. Hashes overflow on purpose.
+        return np.errstate(over="ignore")(function)
     try:
         compiled.enable_caching()
     except RuntimeError:  # No folder can be written: compile in every process instead.

@@ -63,7 +63,7 @@ class GridMethod:
 
         pieces = workers * PIECES_A_WORKER if workers > 1 and count >= FISH_FOR_THREADS else 1
         # Not a power of two: columns that far apart would compete for the same cache lines.
-        room = (1 << most.bit_length()) + 3 * VECTOR
+        room = (1 << int(most).bit_length()) + 3 * VECTOR
         if "merging" in self._scratch:
             room = max(room, self._scratch["merging"][1].shape[2])
         ends, near = self._arrays(

@@ -15,7 +15,7 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2**64 divided by the golden ratio.
 @leaf
 def home_slot(key: int, slots: int) -> int:
     """Where the search for `key` starts, among a power of two of slots."""
-    mixed = np.uint64(key) * GOLDEN
+    mixed = np.uint64(np.int64(key)) * GOLDEN
     mixed = (mixed ^ (mixed >> np.uint64(32))) * GOLDEN
     return np.int64(mixed >> np.uint64(32)) & (slots - 1)  # type: ignore[return-value]
 
