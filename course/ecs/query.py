@@ -124,10 +124,15 @@ class Query:
 
     def _copyable(self, verb: str, kinds: Any) -> list[Any]:
         for term in self._plan.terms:
-            if term.write or term.optional or term.as_index or not isinstance(term.type, kinds):
+            if not isinstance(term.type, kinds):
+                raise TypeError(
+                    f"{verb}() joins columns, and {term.type} is not a plain column. Leave it out "
+                    f"of {self}, and read it in a loop or with world.get(entity, {term.type})."
+                )
+            if term.write or term.optional or term.as_index:
                 raise TypeError(
                     f"{verb}() copies plain terms, and cannot copy all of {self}. "
-                    "Drop Write and Maybe, or loop over the query."
+                    "Drop Write, Maybe and SharedIndex, or loop over the query."
                 )
         return [term.type for term in self._plan.terms]
 

@@ -155,6 +155,8 @@ def test_gather_copies_across_tables_and_keeps_its_shape_when_empty():
     assert world.get(pair, Position)[:, 0].tolist() == [1, 4]
     with pytest.raises(TypeError, match="Drop Write"):
         world.query(Write(Position)).gather()
+    with pytest.raises(TypeError, match=r"Look is not a plain column.*world.get\(entity, Look\)"):
+        world.query(Position, Look).gather()
 
 
 def test_single_needs_exactly_one_entity():
