@@ -31,7 +31,7 @@ def test_the_inspector_follows_its_buttons_its_text_box_and_later_cells(visit):
     view.card.get_by_role("textbox").fill("1299v1")
     view.card.get_by_role("textbox").press("Enter")
     view.wait_for_text("1299v1 is in table 0, chunk 1, row 700.")
-    notebook.set_source(cell + 1, notebook.sources()[cell + 1].replace("# sea.", "sea."))
+    notebook.set_source(cell + 1, notebook.sources()[cell + 1].replace("[:0]", "[:500]"))
     notebook.run(cell + 1)
-    view.wait_for_text("1,850 entities in 3 tables")
+    view.wait_for_text("1,450 entities in 3 tables")
     assert notebook.errors() == []
