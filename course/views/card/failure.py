@@ -1,5 +1,6 @@
 """Running a learner's code from a view, and telling them in a few lines how it failed."""
 
+import functools
 import re
 import signal
 import site
@@ -20,6 +21,7 @@ _LIBRARIES = [Path(folder).resolve() for folder in _FOLDERS]
 _LONGEST = 1500  # characters
 
 
+@functools.cache  # A check asks at every call that it traces.
 def is_learners(filename: str) -> bool:
     """Whether code from `filename` is the learner's: not Python's, a library's or the course's."""
     if filename.startswith("<"):
