@@ -73,7 +73,7 @@ def slider(
     widget = kind(value, min=low, max=high, step=step, description=label)
     decimals = len(f"{step:f}".rstrip("0").partition(".")[2])
     widget.readout_format = f",.{decimals}f"
-    return Control(widget, action)
+    return Control(widget.add_class("course-slider"), action)
 
 
 def steps(label: str, values: Iterable[int], value: int, action: Action | None = None) -> Control:
@@ -82,7 +82,7 @@ def steps(label: str, values: Iterable[int], value: int, action: Action | None =
     widget = ipywidgets.SelectionSlider(
         options=options, value=value, description=label, continuous_update=False
     )
-    return Control(widget.add_class("course-steps"), action)
+    return Control(widget.add_class("course-slider"), action)
 
 
 def switch(label: str, value: bool = False, action: Action | None = None) -> Control:

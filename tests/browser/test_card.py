@@ -127,6 +127,7 @@ def test_a_card_takes_typed_numbers_keeps_its_shape_and_says_when_it_is_dead(scr
         ("fish", "2,900", "3,000"),
         ("fish", "many", "3,000"),
         ("speed", "1,500", "1,500"),
+        ("speed", "9999", "5,000"),
     ]:
         readout = view.card.locator(".widget-slider", has_text=label).locator(".widget-readout")
         readout.click()

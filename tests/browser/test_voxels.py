@@ -39,6 +39,12 @@ def test_ground_is_drawn_a_dig_changes_it_and_a_key_flies(scratch):
     assert notebook.sources() == cells
 
     view.press("Pause")
+    view.wait_for_text("paused")
+    keys.type("gggg")
+    keys.down("KeyB")
+    notebook.wait_for(lambda: notebook.value("'KeyB' in view.keyboard.held"), "the keys to arrive")
+    keys.up("KeyB")
+    assert notebook.value("view.keyboard.take_presses()") == []  # No bricks are saved up.
     yaw, box = notebook.value("view.scene.yaw"), view.card.locator("canvas").bounding_box()
     notebook.page.mouse.move(box["x"] + 100, box["y"] + 200)
     notebook.page.mouse.down()

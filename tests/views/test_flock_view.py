@@ -30,6 +30,14 @@ def test_a_step_function_moves_the_fish_and_reset_puts_them_back():
     np.testing.assert_array_equal(view.flock.positions, start)
 
 
+def test_the_step_time_of_one_flock_is_not_shown_for_the_next():
+    view = FlockView(20, step=lambda positions, velocities, dt: None)
+    view.step()
+    assert "step" in view._status()
+    view.controls["fish"].value = 300
+    assert "step" not in view._status()
+
+
 def test_fish_that_turn_to_nan_are_reported():
     view = FlockView(20, step=lambda positions, velocities, dt: positions[3].fill(np.nan))
     view.step()

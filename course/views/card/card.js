@@ -2,6 +2,7 @@
 // delete cells. It takes a number typed beside a slider, and it says when its kernel has gone.
 
 const STOPPED = "This view has stopped, because its kernel has. Run its cell again.";
+const READOUT = ".course-slider .widget-readout";
 const GONE = ["restarting", "autorestarting", "dead"];
 
 function keepKeys(card) {
@@ -18,11 +19,11 @@ function keepKeys(card) {
 }
 
 // ipywidgets lets any slider's number be edited. But it reads 1,000 as 1, and a slider with stops
-// does not read it at all.
+// does not read it at all. So the number goes to the kernel, which moves the slider.
 function readNumbers(card, report) {
   let before = "";
   const on = (type, listener) =>
-    card.addEventListener(type, (e) => e.target.matches(".widget-readout") && listener(e), true);
+    card.addEventListener(type, (e) => e.target.matches(READOUT) && listener(e), true);
   on("focus", ({ target }) => {
     before = target.textContent;
     getSelection().selectAllChildren(target);
@@ -33,15 +34,17 @@ function readNumbers(card, report) {
     event.stopPropagation();
     event.target.parentElement.querySelector(".noUi-handle").focus();
   });
-  on("blur", ({ target }) => {
+  on("blur", (event) => {
+    const { target } = event;
+    event.stopPropagation();
     getSelection().removeAllRanges();
     const typed = target.textContent.replace(/[\s_]|,(?=\d{3})/g, "");
-    const slider = target.closest(".course-steps");
+    const slider = target.closest(".course-slider");
     const number = parseFloat(typed);
-    if (slider && target.textContent !== before && Number.isFinite(number)) {
+    if (target.textContent !== before && Number.isFinite(number)) {
       report({ place: [...slider.parentElement.children].indexOf(slider), number });
     }
-    target.textContent = slider ? before : typed;
+    target.textContent = before;
   });
 }
 

@@ -172,10 +172,15 @@ class View(ABC):
         return card
 
     def _slide(self, place: int, number: float) -> None:
-        """Move a slider with stops to the one nearest to a number that was typed beside it."""
-        slider = [control for control in self.controls.values() if not control.is_button][place]
-        stops = [stop for _, stop in slider.widget.options]
-        slider.value = min(stops, key=lambda stop: abs(stop - number))
+        """Move a slider as near as it can go to a number that was typed beside it."""
+        slider = [it.widget for it in self.controls.values() if not it.is_button][place]
+        if isinstance(slider, ipywidgets.SelectionSlider):
+            slider.value = min((n for _, n in slider.options), key=lambda n: abs(n - number))
+        else:
+            number = min(max(number, slider.min), slider.max)
+            if isinstance(slider.value, int):
+                number = slider.min + round((number - slider.min) / slider.step) * slider.step
+            slider.value = number
 
     def _act(self, action: Callable[[], object]) -> None:
         self.error = None

@@ -37,6 +37,18 @@ def test_one_switch_gives_one_rule_and_the_arrows_are_its_force(rule):
     view.close()
 
 
+def test_a_rule_switched_on_in_a_pause_draws_its_arrows_and_moves_no_fish():
+    view = rules_view(on=[])
+    view.step()
+    places = view.flock.positions.copy()
+    view.controls["separation"].value = True
+    view._repr_mimebundle_()
+    assert view.forces["separation"].any()
+    assert len(view.arrows.rows) > 0
+    np.testing.assert_array_equal(view.flock.positions, places)
+    view.close()
+
+
 def test_a_learners_rule_steers_and_the_status_says_so():
     def rise(position, neighbors, acceleration, positions, weight):
         acceleration[:, 1] += 1000

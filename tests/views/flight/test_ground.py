@@ -3,7 +3,8 @@ import asyncio
 import numpy as np
 import pytest
 
-from course.lessons.l16_voxel_meshing.digging import DigView, faces_inside, with_halo
+from course.lessons.l16_voxel_meshing.digging import DigView, faces_inside
+from course.lessons.l16_voxel_meshing.reference import build_halo
 from course.lessons.l16_voxel_meshing.views import MeshView, atlas_picture, slice_picture
 from course.views.flight.ground import Ground, as_faces
 from course.voxels import generate, mesh_chunk
@@ -88,7 +89,7 @@ def test_the_pictures_show_what_they_are_given():
 
 def test_the_views_own_mesher_agrees_with_the_packages():
     blocks, others = generate(1, (0, -1, 0)), [generate(1, at) for at in around((0, -1, 0))]
-    ours = faces_inside(with_halo(blocks[..., 0], [other[..., 0] for other in others]))
+    ours = faces_inside(build_halo(blocks[..., 0], [other[..., 0] for other in others]))
     assert sorted(ours.tolist()) == sorted(mesh_chunk(blocks, others)[:, :5].tolist())
 
 
@@ -101,6 +102,10 @@ def test_a_pit_at_a_border_leaves_holes_unless_the_neighbours_are_meshed(thoroug
     assert view.error is None
     assert rows(view) != before
     assert (rows(view) == fresh(view)) == thorough
+    assert "that edit" in view._show().status
+    view.controls["Reset"].click()
+    assert "that edit" not in view._show().status
+    assert rows(view) == before
 
 
 @pytest.mark.parametrize("gap", [0, 5])

@@ -43,6 +43,7 @@ def test_a_paused_view_hears_keys_and_a_new_browser_releases_them():
         browser.say("hello")
         browser.say("keys", keys={"held": ["KeyW"], "pressed": ["KeyW"], "focused": True})
         await browser.frame_where(lambda frame: frame["status"] == "KeyW")
+        assert keyboard.take_presses() == []  # None is saved up for when it plays again.
         browser.say("hello", keys={"held": [], "pressed": [], "focused": False})
         await browser.frame_where(lambda frame: frame["status"] == "")
         assert not keyboard.focused
