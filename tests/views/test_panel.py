@@ -47,7 +47,7 @@ def test_an_error_shows_as_text_under_the_last_picture_until_the_next_action():
     panel = Panel(lambda: "picture", [button("Fail", fail), button("Fine", list)])
     output = shown(panel)
     panel.controls["Fail"].click()
-    assert output.value.startswith("picture")
+    assert output.value.startswith('<div class="course-picture">picture')
     assert "ValueError: &lt;b&gt;full&lt;/b&gt;" in output.value
     panel.controls["Fine"].click()
     assert "ValueError" not in output.value

@@ -2,14 +2,8 @@ from collections import namedtuple
 
 import numpy as np
 
-from course.lessons.l03_entities_and_components.tank import (
-    FISH,
-    SHARKS,
-    Energy,
-    Tank,
-    _feed,
-    shark_tank,
-)
+from course.lessons.l03_entities_and_components.reference import Energy, feed_sharks
+from course.lessons.l03_entities_and_components.tank import FISH, SHARKS, Tank, shark_tank
 from course.lessons.l03_entities_and_components.views import (
     bits_picture,
     component_grid,
@@ -101,7 +95,7 @@ def test_bits_are_drawn_one_to_a_box():
 
 
 def test_the_sharks_eat_and_the_slots_are_used_again():
-    tank = Tank(_feed)
+    tank = Tank(feed_sharks)
     for _ in range(60):
         tank.step(0.25)
     eaten = sum(tank.world.get(shark, Energy) for shark in tank.sharks)

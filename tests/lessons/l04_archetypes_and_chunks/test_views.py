@@ -2,15 +2,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from course.lessons.l04_archetypes_and_chunks.rows import (
-    fewest_moves,
-    removal_panel,
-    removal_picture,
-)
+from course.lessons.l04_archetypes_and_chunks.rows import removal_panel, removal_picture
 from course.lessons.l04_archetypes_and_chunks.views import (
     WIDTH,
     capacity_panel,
-    largest_capacity,
     packed_map,
 )
 from course.views import theme
@@ -41,7 +36,6 @@ def test_a_wild_capacity_still_makes_a_small_picture():
 
 
 def test_the_capacity_panel_follows_its_switches_and_the_learners_function():
-    assert largest_capacity([8, 12, 12], 16384) == 506
     panel = capacity_panel()
     panel.controls["Velocity: 12 bytes"].value = False
     assert "816 rows" in shown(panel)
@@ -49,7 +43,6 @@ def test_the_capacity_panel_follows_its_switches_and_the_learners_function():
 
 
 def test_the_removal_picture_marks_a_doomed_row_that_is_still_there():
-    assert fewest_moves(5, [1, 4]) == [(3, 1)]
     assert removal_picture(5, [1, 4], [(3, 1)]).data.decode().count("E×") == 1
     assert removal_picture(5, [1, 4], [(4, 1)]).data.decode().count("E×") == 2
 

@@ -3,13 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from course.lessons.l13_spatial_grid.views import (
-    TalliedGrid,
-    cells_panel,
-    in_range,
-    nearest,
-    search_panel,
-)
+from course.lessons.l13_spatial_grid.reference import fish_in_range, nearest_fish
+from course.lessons.l13_spatial_grid.views import TalliedGrid, cells_panel, search_panel
 
 
 def text(panel):
@@ -25,9 +20,11 @@ def test_the_stand_in_searches_agree_with_all_pairs(cell_size, radius):
     grid = TalliedGrid(positions, cell_size)
     for point in np.random.default_rng(1).uniform(-5, 5, (5, 3)):
         distances = np.linalg.norm(positions - point, axis=1)
-        assert sorted(in_range(grid, point, radius)) == np.flatnonzero(distances < radius).tolist()
+        assert sorted(fish_in_range(grid, point, radius)) == list(
+            np.flatnonzero(distances < radius)
+        )
         closest = distances.argmin() if distances.min() < radius else -1
-        assert nearest(grid, point, radius) == closest
+        assert nearest_fish(grid, point, radius) == closest
 
 
 def totals(size, clumping):

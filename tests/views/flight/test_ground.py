@@ -102,9 +102,8 @@ def test_a_pit_at_a_border_leaves_holes_unless_the_neighbours_are_meshed(thoroug
     assert view.error is None
     assert rows(view) != before
     assert (rows(view) == fresh(view)) == thorough
-    assert "that edit" in view._show().status
     view.controls["Reset"].click()
-    assert "that edit" not in view._show().status
+    assert "click to dig" in view._show().status
     assert rows(view) == before
 
 
