@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15
   - anywidget>=0.9.21,<0.12
   - filelock>=3.18,<5
   - ipykernel>=6.29.5,<8

@@ -38,16 +38,18 @@ def examine() -> Iterator[Finding]:
 
 
 def versions() -> Iterator[Finding]:
-    supported = (3, 11) <= sys.version_info < (3, 14)
+    supported = (3, 11) <= sys.version_info < (3, 15)
     python = f"Python {platform.python_version()}"
-    yield Finding(python, "" if supported else "Use Python 3.11 to 3.13.")
+    yield Finding(python, "" if supported else "Use Python 3.11 to 3.14.")
     try:
         requirements = metadata.requires("ecs-course") or []
     except metadata.PackageNotFoundError:
         yield Finding("ecs-course is not installed", "Run `pip install .` in the clone.")
         return
     for wanted in map(Requirement, requirements):
-        mend = f'Run `pip install "{wanted}"`, or `uv sync` in a clone.'
+        if wanted.marker and not wanted.marker.evaluate():
+            continue
+        mend = f'Run `pip install "{wanted.name}{wanted.specifier}"`, or `uv sync` in a clone.'
         try:
             version = metadata.version(wanted.name)
         except metadata.PackageNotFoundError:

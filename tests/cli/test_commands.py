@@ -146,3 +146,10 @@ def test_doctor_passes_here_and_names_a_missing_extension(course, monkeypatch):
     assert code == 1
     assert "FAIL  lab extension jupyter-threejs\n      Run `pip install" in out
     assert "FAIL  numba cannot run a kernel: no compiler" in out
+
+
+def test_doctor_passes_over_what_another_platform_needs(monkeypatch):
+    needs = ["numpy<1; sys_platform == 'other'", "numpy<2; sys_platform != 'other'"]
+    monkeypatch.setattr(doctor.metadata, "requires", lambda _: needs)
+    _, finding = doctor.versions()
+    assert 'pip install "numpy<2"' in finding.mend

@@ -25,7 +25,8 @@ PATIENCE = 300
 
 def test_environment_yml_has_the_dependencies_of_the_package():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    wanted = {f"python{project['requires-python']}", *project["dependencies"]}
+    everywhere = [line for line in project["dependencies"] if ";" not in line]
+    wanted = {f"python{project['requires-python']}", *everywhere}
     text = (ROOT / "environment.yml").read_text(encoding="utf-8").replace("-base", "")
     assert {line.strip(" -") for line in text.splitlines() if ">=" in line} == wanted
 
