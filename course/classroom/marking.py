@@ -10,7 +10,8 @@ from course.classroom.submissions import Marker, Submission
 from course.files import write_atomically
 from course.grading.catalog import Catalog
 from course.grading.notebooks.saved import Lessons
-from course.grading.runner.pool import GradingPool, cores, finishing
+from course.grading.runner.pool import GradingPool, finishing
+from course.jobs.pool import core_count
 
 TABLE = "grades.csv"
 PARTIAL_TABLE = "grades.partial.csv"
@@ -34,7 +35,7 @@ def grade_class(
     roster = Roster.read(folder, lessons)
     runs: dict[str, Future[Submission]] = {}
     try:
-        with GradingPool(catalog, timeout, cores() if jobs is None else jobs) as pool:
+        with GradingPool(catalog, timeout, core_count() if jobs is None else jobs) as pool:
             marker = Marker(pool, lessons, wanted, _prepare(out, folder))
             on_progress(0, len(roster.students))
             for student, paths in roster.students.items():

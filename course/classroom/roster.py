@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course.grading.notebooks.finding import is_clutter, may_be_notebook
+from course.grading.notebooks.finding import CHECKPOINTS, is_clutter, may_be_notebook
 
 RESULTS = ".results"  # Marks a folder of grades, which is nobody's submission.
 # These cannot be graded, but whoever handed one in still gets a row that says so.
@@ -35,7 +35,7 @@ class Roster:
             raise ValueError(f"{folder} is one learner's workspace. Use `course grade {folder}`.")
         roster = cls()
         for path in sorted(folder.iterdir(), key=lambda path: (path.name.casefold(), path.name)):
-            if is_clutter(path.name):
+            if is_clutter(path.name) or path.name == CHECKPOINTS:
                 continue
             if path.is_dir():
                 name = "" if RESULTS in _names_in(path) else path.name

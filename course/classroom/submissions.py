@@ -55,7 +55,8 @@ class Marker:
                 exercises = self.lessons[lesson]
                 key = cache.key(notebook, exercises, self.pool.timeout)
                 remembered = cache.ResultCache(self.store / f"{key}.json")
-                results[lesson] = remembered.grade(self.pool, notebook, exercises)
+                results[lesson], notes, _ = remembered.grade(self.pool, notebook, exercises)
+                choice.notes += notes
                 for name, code in notebook.answers(exercises).items():
                     answers[name] = shorten(code, SHOWN_CHARACTERS)
                 if notebook.is_solution:

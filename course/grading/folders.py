@@ -11,7 +11,8 @@ from course.grading.notebooks.saved import Lessons, SavedNotebook
 from course.grading.report import Report, Result
 from course.grading.runner import cache
 from course.grading.runner.notebook import UNWRITTEN
-from course.grading.runner.pool import GradingPool, cores, finishing
+from course.grading.runner.pool import Graded, GradingPool, finishing
+from course.jobs.pool import core_count
 
 MAX_WORKERS = 4
 
@@ -33,24 +34,25 @@ def grade_path(
     `quick` runs only the notebooks that have been worked on since they were last graded.
     `shown` is the folder of the course's own lessons.
     """
-    with GradingPool(catalog, timeout, min(MAX_WORKERS, cores())) as pool:
+    with GradingPool(catalog, timeout, min(MAX_WORKERS, core_count())) as pool:
         lessons = Catalog(catalog).lessons()
         choice = (
             _in_folder(path, lessons, wanted, shown) if path.is_dir() else _in_file(path, lessons)
         )
         remembered = cache.ResultCache(_home(path) / cache.FILE_NAME) if quick else None
 
-        def grade(lesson: str) -> list[Result]:
+        def grade(lesson: str) -> Graded:
             exercises, notebook = lessons[lesson], choice.notebooks.get(lesson)
             if notebook is None:
-                return choice.absent(exercises)
+                return Graded(choice.absent(exercises))
             if remembered is None:
                 return pool.grade(notebook, exercises)
             return _untouched(notebook, exercises) or remembered.grade(pool, notebook, exercises)
 
         runs = [pool.submit(grade, lesson) for lesson in sorted({*wanted} or choice.lessons)]
         list(finishing(runs))
-    return Report([result for run in runs for result in run.result()], choice.notes)
+    notes = [note for run in runs for note in run.result().notes]
+    return Report([result for run in runs for result in run.result().results], choice.notes + notes)
 
 
 def _in_folder(folder: Path, lessons: Lessons, wanted: Sequence[str], shown: Path | None) -> Choice:
@@ -67,14 +69,15 @@ def _in_file(path: Path, lessons: Lessons) -> Choice:
     notebook = SavedNotebook.read(path)
     if not (found := notebook.lessons(lessons)):
         raise ValueError(f"{path} holds none of the exercises. Give a file from exercises/.")
-    return Choice(dict.fromkeys(found, notebook))
+    notes = [note for lesson in found for note in notebook.spare_stubs(lessons[lesson])]
+    return Choice(dict.fromkeys(found, notebook), notes=notes)
 
 
 def _home(path: Path) -> Path:
     return next(folder for folder in (path / "exercises", path, path.parent) if folder.is_dir())
 
 
-def _untouched(notebook: SavedNotebook, exercises: Sequence[Exercise]) -> list[Result] | None:
+def _untouched(notebook: SavedNotebook, exercises: Sequence[Exercise]) -> Graded | None:
     if not all(notebook.is_unwritten(exercise.id) for exercise in exercises):
         return None
-    return [Result.of(e, notebook.path.name, "not_started", UNWRITTEN) for e in exercises]
+    return Graded([Result.of(e, notebook.path.name, "not_started", UNWRITTEN) for e in exercises])

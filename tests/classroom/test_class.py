@@ -102,7 +102,7 @@ def test_every_student_has_one_row_and_every_column(inbox, runs):
     }
     loose = table["loose"]
     assert (loose["points"], loose["max_points"], loose["halve points"]) == ("4", "8", "2")
-    assert [name for name, row in table.items() if row["notes"]] == ["empty", "export"]
+    assert [name for name, row in table.items() if row["notes"]] == ["empty", "export", "folder"]
     assert {page.stem for page in (inbox.parent / "out/feedback").iterdir()} == set(table)
     assert "work: roster.csv." in (inbox.parent / "out/summary.txt").read_text(encoding="utf-8")
 
@@ -279,3 +279,40 @@ def test_stopping_the_command_leaves_no_process(inbox, tmp_path, how, code):
     if code > 0:
         assert rows(tmp_path / "out/grades.partial.csv")["a"]["points"] == "1"
         assert not list(tmp_path.glob("course-*"))
+
+
+def test_a_checkpoint_is_named_only_if_nothing_else_is_left(inbox, runs):
+    checkpoint = ".ipynb_checkpoints/01_sums-checkpoint.ipynb"
+    for folder in inbox, inbox / "lost", inbox / "whole":
+        save(folder / checkpoint, *ALL)
+    save(inbox / "whole/01_sums.ipynb", *ALL)
+    pack(inbox / "zipped.zip", {checkpoint: notebook(*ALL)})
+    table = grade(inbox)
+    assert {name: row["points"] for name, row in table.items()} == {
+        "lost": "0",
+        "whole": "6",
+        "zipped": "0",
+    }
+    assert table["whole"]["notes"] == ""
+    assert all(f"{checkpoint} out of its" in table[name]["notes"] for name in ("lost", "zipped"))
+
+
+@pytest.mark.notebooks
+@pytest.mark.parametrize("kills", [1, 2])
+@pytest.mark.parametrize(
+    "victim", ["die()\n" + DOUBLE, "def double(x):\n    die()\n    return 2 * x"]
+)
+def test_a_killed_process_is_retried_noted_and_not_remembered(inbox, tmp_path, victim, kills):
+    (tmp_path / "kills").mkdir()
+    for number in range(kills):
+        (tmp_path / f"kills/{number}").touch()
+    die = (
+        "import pathlib, psutil\ndef die():\n"
+        f"    for mark in pathlib.Path({str(tmp_path / 'kills')!r}).iterdir():\n"
+        "        mark.unlink()\n        psutil.Process().kill()"
+    )
+    save(inbox / "s1.ipynb", die, victim)
+    row = grade(inbox)["s1"]
+    expected = [("passed", "graded a second time"), ("error", "died in both runs")][kills - 1]
+    assert row["double status"] == expected[0] and expected[1] in row["notes"]
+    assert grade(inbox)["s1"]["double status"] == "passed"

@@ -67,8 +67,8 @@ def test_work_in_a_copy_beats_an_untouched_original(tmp_path, runs, copy):
     assert report.notes == [f"{copy} was graded for 01_sums, not exercises/01_sums.ipynb."]
 
 
-@pytest.mark.parametrize("copy", ["01_sums-Copy1.ipynb", "backups/1/exercises/01_sums.ipynb"])
-def test_work_that_is_passed_over_is_named(tmp_path, runs, copy):
+def test_work_that_is_passed_over_is_named(tmp_path, runs):
+    copy = "01_sums-Copy1.ipynb"
     save(tmp_path / "01_sums.ipynb", DOUBLE)
     save(tmp_path / copy, STUB, SQUARE)
     assert grade_path(tmp_path, CATALOG, 30).notes == [
@@ -84,8 +84,20 @@ def test_a_workspace_earns_nothing_for_its_lessons_solutions_or_backups(tmp_path
     save(tmp_path / "exercises/01_sums.ipynb", STUB)
     assert grade_path(tmp_path, CATALOG, 30, quick=True).notes == []
     save(tmp_path / "backups/1/exercises/01_sums.ipynb", DOUBLE)
-    (note,) = grade_path(tmp_path, CATALOG, 30).notes
-    assert note.startswith("exercises/01_sums.ipynb was graded for 01_sums, not backups/")
+    (tmp_path / "backups/1/exercises/02_shares.ipynb").write_text("{", encoding="utf-8")
+    report = grade_path(tmp_path, CATALOG, 30, quick=True)
+    assert (report.max_points, report.notes) == (6, [])
+
+
+@pytest.mark.parametrize(
+    ("cells", "place"), [([DOUBLE, "check(double)", STUB], 3), ([f"{DOUBLE}\n{STUB}"], 1)]
+)
+def test_a_spare_stub_below_an_answer_is_named(tmp_path, runs, cells, place):
+    path = save(tmp_path / "01_sums.ipynb", *cells)
+    for given in tmp_path, path:
+        (note,) = grade_path(given, CATALOG, 30).notes
+        assert f"stub of `double` in cell {place} replaces the answer in cell 1" in note
+    assert grade_path(save(path, STUB, DOUBLE), CATALOG, 30).notes == []
 
 
 def test_a_lessons_example_is_no_answer_but_work_on_it_is_named(tmp_path, runs):

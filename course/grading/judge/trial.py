@@ -48,11 +48,12 @@ def judge(exercise: Exercise, answer: Any, pictures: bool = True) -> Verdict:
     except Overdue as error:
         return trial.stopped("timeout", errors.explain(error))
     except Crashed:
-        return trial.stopped(
+        verdict = trial.stopped(
             "error",
             "It crashed the process that ran it; your notebook is unharmed. "
             "Look for an index outside an array, or for memory that grows without end.",
         )
+        return replace(verdict, error=Crashed.__name__)
 
 
 class Trial:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from course.grading.judge.exercise import Exercise
-from course.grading.notebooks.finding import may_be_notebook
+from course.grading.notebooks.finding import CHECKPOINTS, may_be_notebook
 from course.grading.notebooks.saved import Lessons, SavedNotebook, lessons_hinted
 from course.grading.report import Result
 
@@ -28,8 +28,12 @@ class Choice:
         choice = cls()
         claims: dict[str, dict[str, SavedNotebook]] = {}
         published: dict[str, str] = {}
+        checkpoints = [name for name in files if CHECKPOINTS in PurePosixPath(name).parts]
         for name, path in files.items():
-            for lesson, notebook in choice._claims(name, path, lessons, shown):
+            if name in checkpoints:
+                continue
+            listener = cls() if _is_backup(name) else choice  # A damaged backup is no news.
+            for lesson, notebook in listener._claims(name, path, lessons, shown):
                 if PurePosixPath(name).parent.name == "solutions" and notebook.is_solution:
                     published[lesson] = name
                 else:
@@ -42,6 +46,15 @@ class Choice:
                 choice._settle(lesson, claims[lesson], lessons[lesson])
             elif not claims.keys() & wanted:
                 choice.notes.append(f"{min(claims[lesson])} is for {lesson}, which is not graded.")
+        lacking = {*(wanted or lessons)} - choice.lessons
+        for name in checkpoints if lacking else ():
+            for lesson, notebook in cls()._claims(name, files[name], lessons, shown):
+                worked = not notebook.is_solution and notebook.answers(lessons[lesson])
+                if lesson in lacking and worked:
+                    choice.notes.append(
+                        f"Only Jupyter's checkpoint is left of {lesson}, and it was not graded. "
+                        f"To grade it, move {name} out of its hidden folder."
+                    )
         return choice
 
     @property
@@ -63,7 +76,7 @@ class Choice:
         if not may_be_notebook(path):
             return []
         # A workspace has the lessons and the published solutions too, under the same file names.
-        folder = PurePosixPath(name).parent.name
+        folder = PurePosixPath(name.replace(f"{CHECKPOINTS}/", "")).parent.name
         try:
             notebook = SavedNotebook.read(path)
         except (ValueError, OSError) as error:
@@ -88,7 +101,7 @@ class Choice:
         def merit(name: str) -> tuple[float, ...]:
             place, notebook = PurePosixPath(name), rivals[name]
             return (
-                "backups" not in place.parts,  # `course reset` was asked to set these aside.
+                not _is_backup(name),
                 place.parent.name != "notebooks",
                 not notebook.is_solution,
                 len(answers[name]),
@@ -99,13 +112,19 @@ class Choice:
 
         best = max(rivals, key=merit)
         self.notebooks[lesson] = rivals[best]
-        for name in rivals:
+        self.notes += rivals[best].spare_stubs(exercises)
+        for name in (name for name in rivals if not _is_backup(name)):
             others = [f"`{e}`" for e, code in answers[name].items() if code != answers[best].get(e)]
             note = f"{best} was graded for {lesson}, not {name}"
             if others:
                 self.notes.append(f"{note}, which has other work on {', '.join(others)}.")
             elif name != best:
                 self.notes.append(f"{note}.")
+
+
+def _is_backup(name: str) -> bool:
+    """Whether `course reset` was asked to set this file aside."""
+    return "backups" in PurePosixPath(name).parts
 
 
 def _is_example(notebook: SavedNotebook, exercises: Sequence[Exercise], shown: Path | None) -> bool:

@@ -5,12 +5,13 @@ from collections import deque
 from pathlib import Path
 
 MAX_ENTRIES = 50_000
+CHECKPOINTS = ".ipynb_checkpoints"  # Never graded, but worth a note if nothing else is left.
 CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
 DISGUISES = {".json", ".txt", ".bak", ""}  # Browsers and editors add these to a notebook's name.
 
 
 def is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in CLUTTER
+    return (name.startswith((".", "~$")) and name != CHECKPOINTS) or name.lower() in CLUTTER
 
 
 def may_be_notebook(path: Path) -> bool:

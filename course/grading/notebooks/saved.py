@@ -75,16 +75,27 @@ class SavedNotebook:
         return {name: self.code[found[-1]].strip() for name, found in cells.items() if found}
 
     def is_unwritten(self, name: str) -> bool:
-        """Whether the only definition of `name` is plainly still a stub. This runs nothing."""
-        try:
-            (source,) = (self.code[cell] for cell in self.defining(name))
-            (node,) = (n for n in _statements(source) if getattr(n, "name", None) == name)
-        except (ValueError, SyntaxError, RecursionError, MemoryError):
-            return False
-        if re.search(rf"^{name}\s*=", source, re.MULTILINE):
-            return False
-        functions = node.body if isinstance(node, ast.ClassDef) else [node]
-        return any(_always_raises(f) for f in functions if isinstance(f, ast.FunctionDef))
+        """Whether every definition of `name` is plainly still a stub. This runs nothing."""
+        return {stub for _, stub in self._definitions(name)} == {True}
+
+    def spare_stubs(self, exercises: Sequence[Exercise]) -> Iterator[str]:
+        """A note for each answer that is hidden by a stub below it."""
+        for exercise in exercises:
+            found = list(self._definitions(exercise.id))
+            if (written := [cell for cell, stub in found if not stub]) and found[-1][1]:
+                yield (
+                    f"In {self.path.name}, a stub of `{exercise.id}` in cell {found[-1][0]} "
+                    f"replaces the answer in cell {written[-1]}. Delete the stub, and grade again."
+                )
+
+    def _definitions(self, name: str) -> Iterator[tuple[int, bool]]:
+        """The cell of each definition of `name`, and whether it is plainly a stub."""
+        for cell in self.defining(name):
+            source, nodes = self.code[cell], []
+            if not re.search(rf"^{name}\s*=", source, re.MULTILINE):
+                with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+                    nodes = [n for n in _statements(source) if getattr(n, "name", None) == name]
+            yield from [(cell, _is_stub(node)) for node in nodes] or [(cell, False)]
 
 
 def bound_names(source: str) -> Iterator[str]:
@@ -107,6 +118,11 @@ def _statements(source: str) -> list[ast.stmt]:
         return ast.parse(source).body
 
 
+def _is_stub(node: ast.stmt) -> bool:
+    functions = node.body if isinstance(node, ast.ClassDef) else [node]
+    return any(_always_raises(f) for f in functions if isinstance(f, ast.FunctionDef))
+
+
 def _always_raises(function: ast.FunctionDef) -> bool:
     for statement in function.body:
         match statement:
@@ -126,18 +142,18 @@ def _parse(path: Path) -> Any:
         raise ValueError(
             f"{path} is larger than {MAX_BYTES // 10**6} MB. Clear its outputs and save it again."
         )
-    data = path.read_bytes()
     try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:  # An old Windows editor has saved it in its own code page.
-        text = data.decode("cp1252", errors="replace")
-    text = text.lstrip("\ufeff").rstrip("\x1a\x00")
-    if not text.strip():
-        raise _not_a_notebook(path, "it is empty")
-    try:
-        return json.loads(text, strict=False)
+        return json.loads(path.read_bytes())
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"{path} is not {error.encoding.upper()} text at line {line}. If it is a notebook that "
+            "another editor has saved, save it there again as UTF-8."
+        ) from None
     except json.JSONDecodeError as error:
-        if not text.lstrip().startswith("{"):
+        if not error.doc.strip():
+            raise _not_a_notebook(path, "it is empty") from None
+        if not error.doc.lstrip().startswith("{"):
             raise _not_a_notebook(path, "it is not in Jupyter's format") from None
         raise ValueError(
             f"{path} is damaged at line {error.lineno}: it is not valid JSON. "

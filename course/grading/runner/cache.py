@@ -15,7 +15,7 @@ from course.grading.judge.verdict import TITLES
 from course.grading.notebooks.saved import SavedNotebook
 from course.grading.report import Result
 from course.grading.runner.notebook import modules_beside
-from course.grading.runner.pool import GradingPool
+from course.grading.runner.pool import Graded, GradingPool
 
 FILE_NAME = ".progress.json"
 
@@ -32,25 +32,25 @@ class ResultCache:
 
     def grade(
         self, pool: GradingPool, notebook: SavedNotebook, exercises: Sequence[Exercise]
-    ) -> list[Result]:
+    ) -> Graded:
         """The remembered results if they still hold, else new ones."""
         lesson, wanted = exercises[0].lesson, key(notebook, exercises, pool.timeout)
         with suppress(KeyError, TypeError, ValueError):
             stored, rows = self._entries[lesson]
             pairs = list(zip(exercises, rows, strict=True))
             if stored == wanted and all(s in TITLES and type(m) is str for s, m in rows):
-                return [Result.of(e, notebook.path.name, *row) for e, row in pairs]
-        results = pool.grade(notebook, exercises)
-        if all(result.status != "timeout" for result in results):  # A busy machine may be to blame.
+                return Graded([Result.of(e, notebook.path.name, *row) for e, row in pairs])
+        graded = pool.grade(notebook, exercises)
+        if graded.final:
             with self._lock, suppress(OSError):
-                self._entries[lesson] = (wanted, [(r.status, r.message) for r in results])
+                self._entries[lesson] = (wanted, [(r.status, r.message) for r in graded.results])
                 write_atomically(self._path, json.dumps(self._entries).encode(), durable=False)
-        return results
+        return graded
 
 
 def key(notebook: SavedNotebook, exercises: Sequence[Exercise], timeout: float) -> str:
     """A hash of all that the results depend on."""
-    modules = {m.name: m.read_bytes().hex() for m in modules_beside(notebook.path)}
+    modules = {name: path.read_bytes().hex() for name, path in modules_beside(notebook).items()}
     names = [exercise.id for exercise in exercises]
     facts = [_course_version(), names, float(timeout), notebook.code, modules]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.magics.execution import TimeitResult
 from IPython.utils.text import SList
 from traitlets.config import Config
 
@@ -18,10 +19,12 @@ from course.grading.catalog import Catalog
 from course.grading.judge import errors, isolation
 from course.grading.judge.trial import judge
 from course.grading.judge.verdict import Verdict
+from course.grading.runner.notebook import LACKING
 from course.numba_private import Compiling
 
 CHECK = "_course_check_"
-MAGICS = {"time", "capture", "run", "writefile"}  # The rest install, measure or leave Python.
+WRAPPERS = {"time", "prun", "capture"}  # These run the code that follows, and keep its names.
+MAGICS = {*WRAPPERS, "run", "writefile"}  # The rest install, measure or leave Python.
 
 
 class Shell(InteractiveShell):
@@ -36,10 +39,12 @@ class Shell(InteractiveShell):
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         if magic_name in MAGICS:
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
+        if magic_name == "timeit":  # A made-up millisecond, for `best = %timeit -o ...`.
+            return TimeitResult(1, 1, 0.001, 0.001, [0.001], 0, 3)
         return None
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        if magic_name in ("time", "capture"):
+        if magic_name in WRAPPERS:
             self.run_cell(cell).raise_error()  # type: ignore[no-untyped-call]
         elif magic_name in MAGICS:
             super().run_cell_magic(magic_name, line, cell)  # type: ignore[no-untyped-call]
@@ -88,25 +93,22 @@ class Session:
         self.cell = 0
         self.judged: dict[str, object] = {}
         self.latest: dict[str, object] = {}
+        self.passed: set[str] = set()
         config = Config(HistoryManager={"enabled": False})
         self.shell = Shell.instance(config=config, ast_node_interactivity="none")
         self.shell.ast_transformers.append(InterceptChecks(list(self.exercises)))
         vars(builtins).update({CHECK: self.check, "input": isolation.no_input})
 
     def run(self, cells: list[tuple[int, str]], end: int) -> None:
-        for number, source in cells:
-            self.cell = number
-            self.log.write("cell", cell=self.cell)
-            result = self.shell.run_cell(source)  # type: ignore[no-untyped-call]
-            if error := result.error_before_exec or result.error_in_exec:
-                self.log.write("raised", cell=self.cell, message=errors.explain(error))
-            for name in self.exercises:
-                if callable(answer := self.shell.user_ns.get(name)):
-                    self.latest[name] = answer
-        self.cell = end
-        for name, answer in self.latest.items():
-            if answer is not self.judged.get(name):
-                self.check(name, answer)
+        """Run the cells in order, then allow for a helper or an import that lies below its use."""
+        lacked = {source: self._run_cell(number, source) for number, source in cells}
+        self._judge_latest(end)
+        if len(self.passed) < len(self.exercises):
+            names = self.shell.user_ns
+            if early := [source for source, name in lacked.items() if name in names]:
+                for source in early:
+                    self._run_cell(end, source, keep=dict(names))
+                self._judge_latest(end)
 
     def check(self, name: str, answer: object) -> Verdict:
         self.judged[name] = answer
@@ -116,7 +118,29 @@ class Session:
         verdict = judge(self.exercises[name], answer, pictures=False)
         facts = {"status": verdict.status, "message": verdict.details(), "error": verdict.error}
         self.log.write("verdict", cell=self.cell, name=name, **facts)
+        (self.passed.add if verdict else self.passed.discard)(name)
+        if verdict.error in LACKING:
+            del self.judged[name]
         return verdict
+
+    def _run_cell(self, number: int, source: str, keep: dict[str, Any] | None = None) -> str | None:
+        """Run a cell, and then put back the names in `keep`. Gives the name that it lacked."""
+        self.cell = number
+        self.log.write("cell", cell=number)
+        result = self.shell.run_cell(source)  # type: ignore[no-untyped-call]
+        if error := result.error_before_exec or result.error_in_exec:
+            self.log.write("raised", cell=number, message=errors.explain(error))
+        self.shell.user_ns.update(keep or {})
+        for name in self.exercises:
+            if callable(answer := self.shell.user_ns.get(name)):
+                self.latest[name] = answer
+        return error.name if isinstance(error, NameError) else None
+
+    def _judge_latest(self, end: int) -> None:
+        self.cell = end
+        for name, answer in self.latest.items():
+            if answer is not self.judged.get(name):
+                self.check(name, answer)
 
 
 def main(folder: Path) -> None:

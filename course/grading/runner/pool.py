@@ -1,10 +1,9 @@
 """Grading several notebooks at once."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from course import validate
 from course.grading.judge.exercise import Exercise
@@ -16,11 +15,15 @@ from course.grading.runner.process import Launcher
 T = TypeVar("T")
 
 MAX_JOBS = 256
+DIED_ONCE = "Python died while it ran {}, so that was graded a second time."
+DIED_TWICE = "Python died in both runs of {}. If the machine was at fault, grade it again."
 
 
-def cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+class Graded(NamedTuple):
+    results: list[Result]
+    notes: Sequence[str] = ()
+    final: bool = True
+    """False after a hang or a death, for which the machine may be to blame."""
 
 
 class GradingPool:
@@ -47,12 +50,21 @@ class GradingPool:
     def submit(self, work: Callable[..., T], *args: object) -> Future[T]:
         return self._threads.submit(work, *args)
 
-    def grade(self, notebook: SavedNotebook, exercises: Sequence[Exercise]) -> list[Result]:
-        """Call this from submitted work."""
+    def grade(self, notebook: SavedNotebook, exercises: Sequence[Exercise]) -> Graded:
+        """Call this from submitted work. A run in which a process died gets a second try."""
         thread = threading.get_ident()
         if thread not in self._launchers:
             self._launchers[thread] = Launcher(self.catalog, self.timeout, self._stop)
-        return NotebookRun(notebook, exercises).grade(self._launchers[thread])
+        notes = []
+        for note in DIED_ONCE, DIED_TWICE:
+            run = NotebookRun(notebook, exercises)
+            results = run.grade(self._launchers[thread])
+            if all(result.status == "passed" for result in results):
+                return Graded(results, notes)
+            if not run.died:
+                break
+            notes = [note.format(notebook.path.name)]
+        return Graded(results, notes, final=not (run.died or run.hung))
 
 
 def finishing(futures: Iterable[Future[T]]) -> Iterator[T]:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -38,23 +38,27 @@ class Launcher:
         self._held = ExitStack()
         self._errors = self._held.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
 
-    def run(self, task: dict[str, Any], files: Sequence[Path]) -> list[Event]:
+    def run(self, task: dict[str, Any], files: Mapping[str, Path]) -> list[Event]:
         """Run `task` beside copies of `files`. The last event is "done", "hung" or "died"."""
+        for _ in range(2):  # The first may have been killed from outside.
+            if (events := self._run(task, files))[0]["kind"] == "ready":
+                return events
+        self._errors.seek(0)
+        reason = self._errors.read().decode(errors="replace").strip()[-1000:]
+        raise OSError(f"The grader could not start. Run `course doctor`.\n{reason}")
+
+    def _run(self, task: dict[str, Any], files: Mapping[str, Path]) -> list[Event]:
         with tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
             (folder / "scratch").mkdir()
-            for file in files:
-                shutil.copyfile(file, folder / "scratch" / file.name)
+            for place, file in files.items():
+                (folder / "scratch" / place).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, folder / "scratch" / place)
             task = {**task, "catalog": self.catalog}
             (folder / "task.json").write_text(json.dumps(task), encoding="utf-8")
             (folder / "log.jsonl").touch()
             with (self._forked if isolation.CAN_FORK else self._spawned)(folder) as process:
-                events = _watch(process, folder / "log.jsonl", self.timeout, self._stop)
-                if events[0]["kind"] != "ready":
-                    self._errors.seek(0)
-                    reason = self._errors.read().decode(errors="replace").strip()[-1000:]
-                    raise OSError(f"The grader could not start. Run `course doctor`.\n{reason}")
-            return events
+                return _watch(process, folder / "log.jsonl", self.timeout, self._stop)
 
     def close(self) -> None:
         self._end_server()
@@ -100,6 +104,7 @@ def _start(arguments: list[str], pipes: int, errors: IO[bytes]) -> Any:
     environment = os.environ | {
         "COURSE_GRADING": "1",
         "MPLBACKEND": "agg",
+        "NUMBA_DISABLE_JIT": "0",
         "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path if entry),
     }
     # In a group of its own it does not hear Ctrl+C, which would pass for the notebook's crash.

@@ -23,12 +23,12 @@ def edited(text, **changes):
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("utf-16-be"),
-        lambda text: text.encode("cp1252"),
+        lambda text: text.encode("utf-32"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: edited(text, source=SOURCE.replace("\n", "\r\n")),
         lambda text: nbformat.writes(nbformat.reads(text, 4), 3).encode(),
     ],
-    ids=["bom", "utf-16", "utf-16-be", "cp1252", "crlf", "crlf-in-bare-cell", "version-3"],
+    ids=["bom", "utf-16", "utf-16-be", "utf-32", "crlf", "crlf-in-bare-cell", "version-3"],
 )
 def test_a_notebook_reads_the_same_however_it_was_saved(tmp_path, resave):
     path = save(tmp_path / "a.ipynb", SOURCE)
@@ -41,14 +41,15 @@ def test_a_notebook_reads_the_same_however_it_was_saved(tmp_path, resave):
     [
         (b"", "it is empty"),
         (b"print(1)", "not in Jupyter's format"),
-        (b"\x89PNG\r\n\x1a\n\xff", "not in Jupyter's format"),
+        (b"\x89PNG\r\n\x1a\n\xff", "not UTF-8 text at line 1"),
+        ('{\n"cells": "café"}'.encode("cp1252"), "not UTF-8 text at line 2.*again as UTF-8"),
         (b"[" * 100_000, "not in Jupyter's format"),
         (b'{\n<<<<<<< HEAD\n"cells": []}', "damaged at line 2"),
         (b"[1]", "no list of cells"),
         (b'{"cells": {}}', "no list of cells"),
         (b'{"cells": [{"cell_type": "code", "source": 3}]}', "no list of cells"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_no_notebook_is_refused(tmp_path, data, message):
     (tmp_path / "a.ipynb").write_bytes(data)

@@ -9,6 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from course.grading.folders import grade_path
 from course.grading.judge import isolation
+from course.grading.notebooks.saved import SavedNotebook
 from course.grading.runner import notebook as runner
 from tests.grading.writing import CATALOG, DOUBLE, NEGATE, SQUARE, save
 
@@ -99,7 +100,7 @@ def test_grading_gives_up_after_too_many_crashes(grade, monkeypatch):
 
 def test_a_check_that_kills_the_process_where_there_is_no_fork(grade):
     results = grade(
-        "from course.grading import isolation\nisolation.CAN_FORK = False",
+        "from course.grading.judge import isolation\nisolation.CAN_FORK = False",
         "import os\ndef double(x):\n    os._exit(1)\n" + SQUARE + "\ncheck(double)\n" + NEGATE,
     )
     assert statuses(results) == ["error", "passed", "passed"]
@@ -199,3 +200,52 @@ def test_japanese_names_under_an_ascii_locale(tmp_path):
         env=os.environ | ascii_locale | {"PYTHONPATH": os.pathsep.join(sys.path)},
     )
     assert json.loads(output)["points"] == 2
+
+
+def test_answers_beside_magics_that_measure(grade):
+    results = grade(
+        "%%prun -s cumulative\n" + DOUBLE,
+        "t = %timeit -o -n 5 sum(range(9))\nprint(1 / t.average, t.best, t)\n" + SQUARE,
+        "%prun sign = -1\ndef negate(x):\n    return sign * x",
+    )
+    assert statuses(results) == ["passed"] * 3
+
+
+def test_a_helper_or_an_import_may_lie_below_the_check(grade):
+    results = grade(
+        "def double(x):\n    return twice(x)\ncheck(double)",
+        "@functools.cache\ndef square(x):\n    return x * x",
+        "check(square)",
+        "from numba import njit\n@njit\ndef negate(x):\n    return -math.floor(x)\ncheck(negate)",
+        "import functools, math\ndef twice(x):\n    return 2 * x",
+    )
+    assert statuses(results) == ["passed"] * 3
+
+
+def test_a_draft_that_runs_late_does_not_replace_the_answer(grade):
+    draft = "@functools.cache\ndef double(x):\n    return x\ncheck(double)"
+    assert grade(draft, "import functools", DOUBLE, "check(double)")[0].status == "passed"
+
+
+def test_only_the_subfolders_that_are_named_come_along(grade, tmp_path):
+    files = {
+        "lib/deep/mine.py": "from other.more import square\n" + DOUBLE,
+        "other/more.py": SQUARE,
+        "my tools/signs.py": NEGATE,
+        "unused/big.py": "",
+    }
+    for name, source in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(source, encoding="utf-8")
+    results = grade(
+        "from lib.deep.mine import double, square",
+        "import sys\nsys.path.append('my tools')\nfrom signs import negate",
+    )
+    assert statuses(results) == ["passed"] * 3
+    modules = runner.modules_beside(SavedNotebook.read(tmp_path / "answers.ipynb"))
+    assert modules.keys() == files.keys() - {"unused/big.py"}
+
+
+def test_an_endless_loop_that_prints_gets_a_short_message(grade):
+    message = grade("def double(x):\n    while True:\n        print(x)")[0].message
+    assert "Printed" in message and len(message.splitlines()) < 20
