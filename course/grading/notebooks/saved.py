@@ -38,7 +38,7 @@ class SavedNotebook:
         try:
             cells = list(_cells(_parse(path)))
         except (KeyError, TypeError, AttributeError):
-            raise _not_a_notebook(path, "it has no list of cells") from None
+            raise _not_a_notebook(path, "it has no list of cells, or one is malformed") from None
         code = {n: source for n, (kind, source) in enumerate(cells, start=1) if kind == "code"}
         return cls(path, code, "\n".join(source for _, source in cells))
 

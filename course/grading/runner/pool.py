@@ -55,7 +55,7 @@ class GradingPool:
         thread = threading.get_ident()
         if thread not in self._launchers:
             self._launchers[thread] = Launcher(self.catalog, self.timeout, self._stop)
-        notes = []
+        notes: list[str] = []
         for note in DIED_ONCE, DIED_TWICE:
             run = NotebookRun(notebook, exercises)
             results = run.grade(self._launchers[thread])
