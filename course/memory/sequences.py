@@ -175,7 +175,7 @@ def _front_to_back(view: QueueView) -> Array:
 class NativeQueue(Growing[QueueView]):
     """First in, first out, in a ring that doubles when it is full."""
 
-    _pack = staticmethod(lambda *parts: (RecordQueueView if parts[3:] else QueueView)(*parts))
+    _pack: Any = staticmethod(lambda *parts: (RecordQueueView if parts[3:] else QueueView)(*parts))
 
     def _layout(self, capacity: int) -> Layout:
         items, number = ((capacity,), self.dtype), ((1,), np.int64)
