@@ -121,22 +121,31 @@ def code_cells(folder, lesson):
     return [TransformerManager().transform_cell(source) for source in sources]
 
 
-def answer_in(folder, exercise):
-    """The answer as the notebook has it at its check cell. Only the cells it needs are run."""
+def cells_for(folder, exercise):
+    """The source of the cells that the answer needs, up to its check."""
     cells = code_cells(folder, exercise.lesson)
     end = next(i for i, cell in enumerate(cells) if is_check(cell, exercise))
     needed, chosen = {exercise.id}, []
-    for number in reversed(range(end)):
-        filename = f"<{folder}/{exercise.lesson} cell {number}>"
-        linecache.cache[filename] = (0, None, cells[number].splitlines(keepends=True), filename)
-        code = compile(cells[number], filename, "exec", dont_inherit=True)
+    for cell in reversed(cells[:end]):
+        code = compile(cell, "<cell>", "exec", dont_inherit=True)
         if needed & names(code, "STORE_NAME", "STORE_GLOBAL"):
             needed |= names(code, "LOAD_NAME", "LOAD_GLOBAL")
-            chosen.append(code)
+            chosen.insert(0, cell)
+    return chosen
+
+
+def run_cells(cells):
     namespace = {"__name__": "__main__"}
-    for code in reversed(chosen):
-        exec(code, namespace)
-    return namespace[exercise.id]
+    for cell in cells:
+        filename = f"<cell {hash(cell)}>"
+        linecache.cache[filename] = (0, None, cell.splitlines(keepends=True), filename)
+        exec(compile(cell, filename, "exec", dont_inherit=True), namespace)
+    return namespace
+
+
+def answer_in(folder, exercise):
+    """The answer as the notebook has it at its check cell."""
+    return run_cells(cells_for(folder, exercise))[exercise.id]
 
 
 def names(code, *operations):

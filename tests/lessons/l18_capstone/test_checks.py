@@ -6,7 +6,7 @@ import pytest
 from course.ecs import Write
 from course.grading.judge.attempts import attempt
 from course.learner import CATALOG
-from course.lessons.l18_capstone.checks import (
+from course.lessons.l18_capstone.reference import (
     HALF,
     Cooldown,
     Energy,
