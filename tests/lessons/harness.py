@@ -50,7 +50,7 @@ def prove(*proofs):
             "notebooks-agree": (notebooks_agree,),
             "solution": (solution_passes,),
             "stub": (stub_is_not_started,),
-            "slips": (slips_are_named,),
+            "slips": (slips_are_named, proof.wrong),
             "returns-nothing": (fails, lambda *args, **kwargs: None, ""),
         }
         named |= {f"right-{n}": (passes, answer) for n, answer in enumerate(proof.right, 1)}
@@ -77,7 +77,8 @@ def passes(exercise, answer):
 def fails(exercise, answer, diagnosis):
     verdict = judge(exercise, answer)
     assert verdict.status in ("failed", "error", "timeout"), verdict.text()
-    assert diagnosis in verdict.text(), verdict.text()
+    text = verdict.text().replace(f'"{diagnosis}"', "")  # Feedback may quote the proof's own line.
+    assert diagnosis in text, text
 
 
 def solution_passes(exercise):
@@ -89,7 +90,7 @@ def stub_is_not_started(exercise):
     assert verdict.status == "not_started", verdict.text()
 
 
-def slips_are_named(exercise):
+def slips_are_named(exercise, wrong):
     """The reference passes, and an answer that makes a slip fails and is told of that slip."""
     assert exercise.generate, "Give the exercise a generate=."
     cases = [case for case in exercise.cases if not case.large]
@@ -98,7 +99,9 @@ def slips_are_named(exercise):
         if not isinstance(case, Scenario):
             assert not attempt(exercise, case, exercise.reference).message, case
     for slip in exercise.slips:
-        assert not slip.when, "Model the slip with edit= or like=, so that it can be proved."
+        if slip.when:
+            assert any(words in slip.message for _, words in wrong), f"Unproved: {slip.message}"
+            continue
         run = functools.partial(attempt, exercise, answer=model(exercise, slip))
         failure = next((a for a in map(run, cases) if a.message and not a.wasteful), None)
         assert failure, f"No case catches this slip: {slip.message}"

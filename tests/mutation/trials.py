@@ -39,5 +39,6 @@ def all_mutants() -> Iterator[Mutant]:
 
 
 def _passes(exercise, cells) -> bool:
-    answer = run_cells(cells)[exercise.id]
+    with isolation.quiet():
+        answer = run_cells(cells)[exercise.id]
     return bool(trial.judge(replace(exercise, slips=()), answer, pictures=False))

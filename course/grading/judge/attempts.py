@@ -118,7 +118,8 @@ def _compare(
     message = message or _fault(exercise, case, expected, got)
     before = dict(zip(names, case.args, strict=True))
     touched = [name for name in names if difference(before[name], after[name], name, tolerance=0)]
-    remark = _usual_slip(expected, returned, changed, touched) if message else ""
+    optional = "| None" in str(getattr(exercise.reference, "__annotations__", {}).get("return"))
+    remark = _usual_slip(expected, returned, changed, touched) if message and not optional else ""
     rows = []
     if message:
         label = "One right result" if exercise.verify else "Expected"

@@ -21,7 +21,7 @@ def compare(exercise: Exercise, case: Program, answer: Answer) -> Attempt:
     assert exercise.reference is not None
     expected = list(_steps(exercise, case, exercise.reference))
     got: list[Seen] = []
-    message, rows = "", []
+    message, rows = "", list[tuple[str, str]]()
     steps = _steps(exercise, case, answer)
     for number, right in enumerate(expected, 1):
         code = _code_row(case.lines[:number])

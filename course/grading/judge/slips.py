@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from course.grading.judge.attempts import attempt
-from course.grading.judge.cases import Answer, Attempt, Case, Scenario
+from course.grading.judge.cases import Answer, Attempt, Case, Program, Scenario
 from course.grading.judge.dice import Dice
 from course.grading.judge.exercise import Exercise, Slip
 from course.grading.judge.values import difference
@@ -62,4 +62,8 @@ def _alike(exercise: Exercise, wrong: Answer, theirs: Attempt) -> bool:
         return theirs.wasteful or ours.wasteful or ours.message == theirs.message
     if not ours.message or not theirs.message:
         return ours.message == theirs.message
-    return not difference(ours.got, theirs.got, "", exercise.tolerance, exercise.dtypes)
+    got: tuple[Any, ...] = ours.got, theirs.got
+    if isinstance(theirs.case, Program) and not all(steps[-1] for steps in got):
+        # After a wrong step, the later lines may make no sense, and either answer may raise.
+        got = tuple(steps[: min(map(len, got)) - 1] for steps in got)
+    return not difference(got[0], got[1], "", exercise.tolerance, exercise.dtypes)

@@ -199,6 +199,10 @@ CACHE_LINES_TOUCHED = Exercise(
             edit={"range(first": "(first", "// 64 + 1": "// 64"},
         ),
         Slip("The first read begins at `start`, not at 0.", edit={"start + i": "i"}),
+        Slip(
+            "That is the whole stretch, gaps and all. Count only the lines that a read touches.",
+            like=lambda start, stride, size, count: -(-stride * count // 64),
+        ),
     ],
     draw=lambda a: cache_lines(*a.args),
 )

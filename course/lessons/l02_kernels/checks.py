@@ -10,6 +10,12 @@ from course.views import compared
 LESSON = "02_kernels"
 
 
+HYPOT = Slip(
+    "numba's `math.hypot` takes only two numbers. Use `math.sqrt` of the sum of squares.",
+    when=lambda a: "found for `hypot(" in a.message,
+)
+
+
 def rows(*values: Any) -> Array:
     return np.array(values, np.float32).reshape(-1, 3)
 
@@ -38,6 +44,7 @@ SAFE_NORMALIZE = Exercise(
         *np.multiply(dice.vector(2), dice.of(1.0, 0.3, 1e-60, 1e20)).tolist()
     ),
     slips=[
+        HYPOT,
         Slip(
             "That is divided by the length squared. Take the square root first.",
             edit={"hypot(x, y, z)": "hypot(x, y, z) ** 2"},
@@ -169,6 +176,7 @@ FASTEST_FISH = Exercise(
         rows(*dice.some(lambda: dice.vector(2, 0.5), 8)) * dice.of(1, 2**-20)
     ),
     slips=[
+        HYPOT,
         Slip(
             "The speed leaves out an axis. It needs all three.",
             like=lambda v: reference.fastest_fish(v[:, :2]),
@@ -184,6 +192,14 @@ FASTEST_FISH = Exercise(
         Slip(
             "With no fish there is no row 0, and the result is -1.",
             like=lambda v: max(0, reference.fastest_fish(v)),
+        ),
+        Slip(
+            "A kernel cannot call a plain Python function. Make the helper a kernel too.",
+            when=lambda a: "Cannot determine Numba type of <class 'function'>" in a.message,
+        ),
+        Slip(
+            "Where two paths meet, a variable needs one type. It cannot be text or a number.",
+            when=lambda a: "Cannot unify Literal[str]" in a.message,
         ),
     ],
 )

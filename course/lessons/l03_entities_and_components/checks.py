@@ -125,6 +125,10 @@ UNPACK_ID = Exercise(
             "`/` gives a float, which has too few digits for an id. Use `>>` or `//`.",
             edit={"entity >> index_bits": "int(entity / 2**index_bits)"},
         ),
+        Slip(
+            "`/` gives a float, with a fraction. Use `>>` or `//`.",
+            edit={"entity >> index_bits": "entity / 2**index_bits"},
+        ),
     ],
     draw=lambda a: bits_picture({"entity": a.args[0]}, a.args[1]),
 )
@@ -198,7 +202,7 @@ ALIVE_MASK = Exercise(
         ),
         Slip(
             "A whole id is far too large to be an index. Take its low 32 bits first.",
-            like=lambda entities, generations, _: generations[entities] == entities >> 32,
+            when=lambda a: "IndexError: index 4294967296 " in a.message,
         ),
         Slip(
             "An id can name a slot that this pool does not have. Look up only the indices below "
@@ -216,6 +220,10 @@ ALIVE_MASK = Exercise(
         Slip(
             "An index that is too large was moved to a slot that exists, and took its answer.",
             edit={"entities & 0xFFFF_FFFF": "np.minimum(entities & 0xFFFF_FFFF, len(in_use) - 1)"},
+        ),
+        Slip(
+            "`generations` is `int32`, so a shift by 32 leaves 0. Make it `int64` first.",
+            edit={"generations[slots] == wanted": "wanted == 0"},
         ),
     ],
 )

@@ -79,6 +79,10 @@ ROWS_PER_CHUNK = Exercise(
             "It is each whole column that starts on a multiple of 64, not each value in it.",
             edit={"size * capacity // LINE)": "size // LINE) * capacity"},
         ),
+        Slip(
+            "The last column may end on the chunk's last byte. Compare with `<=`.",
+            edit={"n)[-1]": "n)[-2] + sizes[-1] * n + 1"},
+        ),
     ],
     draw=your_chunk,
 )
@@ -183,6 +187,14 @@ MOVE_TO_TABLE = Exercise(
             "If the mover was the last row, nobody fills its hole. Its new place was overwritten.",
             edit={"new.count)}": "new.count), last: (source, row)}"},
         ),
+        Slip(
+            "The last row in use is `count - 1`. Row -1 is the end of the array.",
+            edit={"[old.count]": "[-1]"},
+        ),
+        Slip(
+            "The target may lack some of the source's columns. Copy only those that both have.",
+            edit={"old.count -= 1": "old.count -= 1; [new.columns[name] for name in old.columns]"},
+        ),
     ],
     draw=draw_tables,
 )
@@ -191,6 +203,8 @@ MOVE_TO_TABLE = Exercise(
 def right_rows_remain(moves: list[tuple[int, int]], count: int, doomed: list[int]) -> None:
     if not all(isinstance(row, Integral) and 0 <= row < count for move in moves for row in move):
         raise Wrong(f"Each row should be a whole number from 0 to {count - 1}.")
+    if moves and all(source in doomed and hole not in doomed for source, hole in moves):
+        raise Wrong("Each pair is `(source, destination)`, with the survivor's row first.")
     kept = after_moves(count, moves)[: count - len(doomed)]
     if stayed := set(kept) & set(doomed):
         row = kept.index(min(stayed))
@@ -198,7 +212,10 @@ def right_rows_remain(moves: list[tuple[int, int]], count: int, doomed: list[int
     if lost := set(range(count)) - set(doomed) - set(kept):
         raise Wrong(f"Row {min(lost)} was to survive, but it is not in the rows that remain.")
     if len(moves) > (fewest := len(reference.plan_row_removal(count, doomed))):
-        raise Wrong(f"The right rows remain. Copies made: {len(moves)}, where {fewest} will do.")
+        raise Wrong(
+            f"The right rows remain. Copies made: {len(moves)}, where {fewest} will do. "
+            "Only the survivors past the new end have to move, and each only once."
+        )
 
 
 PLAN_ROW_REMOVAL = Exercise(
@@ -233,10 +250,6 @@ PLAN_ROW_REMOVAL = Exercise(
         count := dice.whole(0, 10), dice.shuffled(dice.subset(range(count)))
     ),
     slips=[
-        Slip(
-            "Each pair is `(source, destination)`: the survivor's row first, then the hole.",
-            edit={"survivors, holes,": "holes, survivors,"},
-        ),
         Slip(
             "The row at the end may be doomed itself. Fill holes only with survivors.",
             edit={" if row not in doomed": ""},

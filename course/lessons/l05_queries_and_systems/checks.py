@@ -283,5 +283,9 @@ ORDER_SYSTEMS = Exercise(
             "If systems are left and none of them is ready, raise `ValueError`.",
             edit={"if not ready:": "if not ready:\n            break"},
         ),
+        Slip(
+            "If none of those that are left is ready, the loop never ends. Raise `ValueError`.",
+            edit={"if not ready:": "if False:"},
+        ),
     ],
 )

@@ -67,7 +67,7 @@ def nothing_is_searched(answer: Any) -> None:
     if comparisons > 4000 or lines > 20_000:
         raise Wasteful(
             f"800 calls compared values {comparisons:,} times, and ran {lines:,} lines. "
-            "Keep a second dict, from value to index, which finds one without a search."
+            "With a dict each way, value to index and back, both methods do without a search."
         )
 
 
@@ -115,6 +115,10 @@ SHARED_STORE = Exercise(
         Slip(
             "When the last reference goes, take the value out of `values`.",
             edit={"values.pop(index)": "values[index]", "len(self.values)": "len(self.indices)"},
+        ),
+        Slip(
+            "A dropped value is still found by `acquire`. Delete it from every dict.",
+            edit={"self.indices[self.values.pop(index)]": "self.values[index]"},
         ),
     ],
 )

@@ -90,6 +90,7 @@ REWIND_TO_MARK = Exercise(
             "A mark that equals `top` is not stale: there is just nothing to free.",
             edit={"mark > bump": "mark >= bump"},
         ),
+        Slip("A mark above `top` is stale. Raise `ValueError`.", edit={"mark > bump.top": "False"}),
     ],
     draw=lambda a: arena_map(a.got, f"After your rewind from {a.args[0].top} to {a.args[1]}"),
 )
@@ -237,6 +238,10 @@ OVERDUE_BLOCKS = Exercise(
         Slip(
             "A block may be freed at the age of three frames. It is overdue only at four.",
             edit={">= 4": ">= 3"},
+        ),
+        Slip(
+            "An offset that is used again is a new block, and each may be overdue.",
+            like=lambda *args: [*{b[1]: b for b in reference.overdue_blocks(*args)}.values()],
         ),
     ],
     draw=pictures.draw_lives,

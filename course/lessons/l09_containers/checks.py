@@ -78,6 +78,10 @@ RING_PUSH = Exercise(
             "Test for a full ring first, or the oldest item is overwritten.",
             edit={"ring.length[0] == len(ring.items)": "False"},
         ),
+        Slip(
+            "A namedtuple's arrays cannot be replaced, only written into, so change `length[0]`.",
+            when=lambda a: ").length = " in a.message,
+        ),
     ],
     draw=pictures.draw_rings,
 )
@@ -147,6 +151,10 @@ CHAIN_ADD = Exercise(
         Slip(
             "The new entry does not link to the old head, so the rest of the chain is lost.",
             edit={"= table.heads[bucket], entry": "= table.links[entry], entry"},
+        ),
+        Slip(
+            "The new entry's link is always -1, so the rest of the chain is lost.",
+            edit={"= table.heads[bucket], entry": "= -1, entry"},
         ),
     ],
     draw=pictures.draw_chains,

@@ -12,6 +12,7 @@ from course.grading import (
     Dice,
     Exercise,
     Slip,
+    Wrong,
     call,
     program,
 )
@@ -33,7 +34,7 @@ def looking(offset: Any, velocity: Any, half_angle: float, about: str) -> Case:
 def any_look(dice: Dice) -> Case:
     """On the very edge of a slanting cone rounding decides, so the edge is moved away."""
     way = dice.vector(3)
-    ways = dice.of(dice.vector(3), dice.vector(3), way, np.negative(way)), way
+    ways: Any = dice.of(dice.vector(3), dice.vector(3), way, np.negative(way)), way
     offset, velocity = (np.multiply(each, dice.of(1, 0.1, 1e-9, 300)).tolist() for each in ways)
     angle = 15 * dice.whole(0, 12)
     if (
@@ -207,7 +208,7 @@ class Packed(NamedTuple):
 def each_list_sorted(result: Any) -> Packed:
     starts, items = map(np.array, result)
     if starts.dtype.kind not in "iu" or (items.size and items.dtype.kind not in "iu"):
-        raise TypeError("Rows are whole numbers.")
+        raise Wrong("Rows are whole numbers. Without a dtype, `np.zeros` makes floats.")
     for first, last in itertools.pairwise(starts):
         items[first:last].sort()
     return Packed(starts, items)
@@ -262,7 +263,7 @@ PACK_NEIGHBORS = Exercise(
         Slip("A fish is not its own neighbour.", edit={"apart > 0": "apart >= 0"}),
         Slip(
             "A squared distance must be compared with `reach * reach`.",
-            edit={"apart < reach": "apart**2 < reach"},
+            edit={"apart < reach": "((positions[:, None] - positions) ** 2).sum(2) < reach"},
         ),
         Slip(
             "A fish exactly `reach` away is not a neighbour. Compare with `<`.",
@@ -373,7 +374,7 @@ FORGET_LOST = Exercise(
         ),
         Slip(
             "A squared distance must be compared with `reach * reach`.",
-            edit={"here) < reach": "here) ** 2 < reach"},
+            edit={"math.dist(": "sum(np.subtract(", "here) <": "here) ** 2) <"},
         ),
         Slip(
             "A cleared buffer has no items. Take `buffer_items` before you clear it.",

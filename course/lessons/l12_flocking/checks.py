@@ -75,10 +75,10 @@ def draw_school(attempt: Attempt) -> Picture | None:
     )
     ids = sorted(range(len(got)), key=lambda row: "Neighbors" not in expected[row])
     steered = [row for row in ids if "Neighbors" in expected[row]]
-    state = (np.array([expected[row][name] for row in ids]) for name in ("Position", "Velocity"))
+    at, way = (np.array([expected[row][name] for row in ids]) for name in ("Position", "Velocity"))
     lists = [(expected[row]["Neighbors"] & 0xFFFF).tolist() for row in steered]
     forces = (np.array([fish[row]["Acceleration"] for row in steered]) for fish in (expected, got))
-    return pictures.steering(*state, lists, *forces)
+    return pictures.steering(at, way, lists, *forces)
 
 
 EAST, NORTH, WEST = [2, 0, 0], [0, 2, 0], [-2, 0, 0]
@@ -103,6 +103,9 @@ SCHOOLS: list[tuple[Any, ...]] = [
         ["bcd", "de"],
     ),
 ]
+
+
+LONELY = "A fish with no neighbours gets no force. Skip it before you divide by their number."
 
 
 def a_rule(rule: str, example: tuple[Any, ...], *slips: Slip) -> dict[str, Any]:
@@ -134,11 +137,7 @@ def a_rule(rule: str, example: tuple[Any, ...], *slips: Slip) -> dict[str, Any]:
                 "when it meets a fish with no neighbours, and what should it do?",
                 edit={"continue": "return"},
             ),
-            Slip(
-                "A fish with no neighbours gets no force. Skip it before you divide by their "
-                "number.",
-                edit={"continue": "1 / 0"},
-            ),
+            Slip(LONELY, edit={"continue": "1 / 0"}),
         ],
     }
 
@@ -166,6 +165,11 @@ ALIGNMENT = Exercise(
             edit={"0) - velocity[i]": "0)"},
         ),
         Slip(SUMMED, edit={"0) - velocity[i])": "0) - velocity[i]) * len(theirs)"}),
+        Slip(LONELY, edit={"continue": "yield i, np.full((1, 3), np.nan); continue"}),
+        Slip(
+            "A buffer holds entities, not row numbers. Read a neighbour with `fetch`.",
+            when=lambda a: "IndexError: index 4294967" in a.message,
+        ),
         Slip(
             "The neighbours' velocities are added up, but not divided by their number.",
             edit={"theirs.mean": "theirs.sum"},

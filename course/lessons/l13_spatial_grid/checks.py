@@ -118,6 +118,8 @@ def search(
         got = answer(grid, tuple(map(float, point)), float(reach))
         distances, tests = np.linalg.norm(positions - point, axis=1), len(grid.tested)
         fault = (range_fault if ranged else nearest_fault)(got, distances, reach)
+        if ", but row" in fault and got >= 0 and distances.argmin() not in grid.tested:
+            fault += " That one was never tested: the first to be found need not be the nearest."
         picture = None
         if (fault or about) and 0 < len(positions) <= FEW and not positions[:, 2].any():
             lines = ["Your search", f"cells opened: {len(grid.opened)}", f"distance tests: {tests}"]

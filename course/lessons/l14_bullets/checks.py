@@ -288,6 +288,17 @@ SPIRAL_BARRAGE = Exercise(
             "`360 // arms` rounds down, so the arms are uneven. Use `/`.",
             edit={"360 / spiral": "360 // spiral"},
         ),
+        Slip(
+            "Each enemy has an angle of its own, in its own row.",
+            edit={"radians(angle[row]": "radians(angle[0]"},
+        ),
+        Slip(
+            "One step can hold several volleys. Turn after every one.",
+            edit={
+                "in tick(wait, dt, spiral.interval)": "in (rows := tick(wait, dt, spiral.interval))",
+                "    angle[row] +=": "angle[rows] +=",
+            },
+        ),
     ],
     draw=draw_volley,
 )

@@ -47,11 +47,11 @@ RESOLVE_HITS = Exercise(
     generate=any_hits,
     slips=[
         Slip(
-            "An enemy dies only once. Remember which are dead.", edit={" and enemy not in dead": ""}
+            "An enemy dies only once. Remember which are dead.", edit={"enemy not in dead": "True"}
         ),
         Slip(
             "A bullet is used up by its first kill. Remember which are spent.",
-            edit={"bullet not in spent and ": ""},
+            edit={"bullet not in spent": "True"},
         ),
         Slip(
             "The list is in no order. Sort it, so that the earliest hit comes first.",
@@ -149,7 +149,10 @@ STEADY_GOVERNOR = Exercise(
         ),
         Slip(
             "The average starts at 0, and climbs a tenth of the way.",
-            edit={"average) / 10": "average) / (10 if self.average else 1)"},
+            edit={
+                "0.0, True": "-1, True",
+                "average) / 10": "average) / (1 if self.average < 0 else 10)",
+            },
         ),
         Slip("The gate never opens again.", edit={"< 0.8 *": "< 0 *"}),
         Slip(
@@ -200,6 +203,7 @@ SWEPT_HIT = Exercise(
         path([1, 0], [3, 0], "a bullet that starts on the circle"),
         path([2, 0], [2, 0], "a bullet at rest outside"),
         path([0.5, 0], [0.5, 0], "a bullet at rest inside"),
+        path([-1.5, 0], [-0.5, 0], "a path of length 1"),
         path([-1, 0], [1, 0], "a small circle", radius=0.25),
         path([-437, 0.05], [563, 0.05], "a very fast bullet", radius=0.1),
         path([-1, -2], [9, 3], "a slanting path, away from the origin", (4, 1.5), 2.0),
@@ -240,6 +244,14 @@ SWEPT_HIT = Exercise(
         ),
         Slip("A path that just touches is a hit.", edit={"miss > radius": "miss >= radius"}),
         Slip("A touch at `t = 1` is a hit.", edit={"t <= 1 else": "t < 1 else"}),
+        Slip(
+            "A bullet that does not move has a path of length 0. Test that before you divide.",
+            edit={"not path.any()": "not path.any() and 1 / 0"},
+        ),
+        Slip(
+            "`/ 2 * a` multiplies by `a`. Write `/ (2 * a)`, with brackets.",
+            edit={"    return t if": "    t *= (path @ path) ** 2\n    return t if"},
+        ),
     ],
     draw=lambda a: pictures.sweep(a.args, a.expected, a.got),
 )

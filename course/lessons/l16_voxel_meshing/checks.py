@@ -121,6 +121,10 @@ BUILD_HALO = Exercise(
             "An array is neither true nor false. Test a neighbour with `is None`.",
             edit={"other is not None": "other"},
         ),
+        Slip(
+            "A neighbour may be `None`. Leave air on that side.",
+            when=lambda a: "'NoneType' object is not subscriptable" in a.message,
+        ),
     ],
     draw=pictures.draw_halos,
 )

@@ -200,13 +200,11 @@ def replan(about: str, states: dict[int, str], xs: list[int]) -> Case:
             return np.array(chunk)
 
         pending = {c: crank.submit(load, c) for c in row(*states) if c not in loaded}
-        for (x, _, _), future in pending.items():
-            if (
-                states[x] != "waiting"
-                and future.set_running_or_notify_cancel()
-                and states[x] == "finished"
-            ):
-                crank.finish(future)
+        for (x, _, _), read in pending.items():
+            if states[x] != "waiting":
+                read.set_running_or_notify_cancel()
+            if states[x] == "finished":
+                crank.finish(read)
         reads.clear()
         answer(crank, load, list(wanted), pending, loaded)
         if reads:

@@ -57,9 +57,11 @@ def watched(
 
 
 def move(number: int, x: float, y: float) -> Change:
-    return lambda world, ids: (
-        world.alive(ids[number]) and world.set(ids[number], Position([x, y, 0]))
-    )
+    def change(world: World, ids: Array) -> None:
+        if world.alive(ids[number]):
+            world.set(ids[number], Position([x, y, 0]))
+
+    return change
 
 
 def replace_with_a_newborn(number: int) -> Change:

@@ -248,7 +248,7 @@ def respawns(answer: Any, world: World, dt: float) -> None:
         for copy in copies:
             born.remove(copy)
             place, body = (
-                after[copy].get(Position),
+                after[copy].get(Position, HALF),
                 {t: prefab[t] for t in prefab if t is not Prefab},
             )
             expect(after[copy], body | {Position: place}, "a copy of the prefab")

@@ -63,12 +63,15 @@ test_proofs = prove(
         right=[by_index],
         wrong=[
             (lambda p, v: by_index(v, p), "changed places"),
-            (lambda p, v: [Fish(*p[0], *v[0])], "`return` inside the loop"),
+            (lambda p, v: [Fish(*p[0], *v[0])], "has 1 item, but it should have 2"),
             (lambda p, v: [Fish(*a, *b) for a in p for b in v], "one loop"),
             (lambda p, v: by_index(p, v)[-1:] * len(p), "same object"),
             (lambda p, v: [(*a, *b) for a, b in zip(p, v, strict=True)], "should be a Fish"),
-            (by_column, "six separate numbers"),
-            (lambda p, v: [Fish(*p[i], *v[i]) for i in range(p.shape[1])], "A fish is a row"),
+            (by_column, "missing 4 required positional"),
+            (
+                lambda p, v: [Fish(*p[i], *v[i]) for i in range(p.shape[1])],
+                "index 1 is out of bounds for axis 0",
+            ),
         ],
     ),
     Proof(
@@ -90,7 +93,7 @@ test_proofs = prove(
         right=[without_a_set],
         wrong=[
             (lambda start, stride, size, count: count, "only once"),
-            (lambda start, stride, size, count: -(-count * stride // 64), "lie between"),
+            (lambda start, stride, size, count: -(-count * stride // 64), "gaps and all"),
             (lambda start, stride, size, count: -(-count * size // 64), "whole lines"),
             (lines_of(lambda size: 0), "end in the next"),
             (lines_of(lambda size: 0, lambda size: size), "just past it"),

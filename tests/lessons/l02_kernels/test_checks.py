@@ -86,7 +86,7 @@ test_proofs = prove(
             (unguarded, "before you divide"),
             (with_threshold, "taken for zero"),
             (lambda *v: np.array(v) / (math.hypot(*v) or 1), "faces +z"),
-            (lambda *v: np.array(v) / np.square(v).sum(), "square root"),
+            (lambda *v: np.array(v) / np.square(v).sum() if any(v) else (0, 0, 1), "square root"),
             (by_hypot, "only two numbers"),
             (by_reciprocal.py_func, "Put `@njit`"),
         ],
@@ -96,7 +96,7 @@ test_proofs = prove(
         right=[flat_bounce],
         wrong=[
             (flips, "Flipping the sign"),
-            (one_too_many, "The last row"),
+            (one_too_many, "index 1 is out of bounds"),
             (lambda p, v, size: flips(p, v, 2 * size), "box_size / 2"),
             (lambda p, v, size: flips(p.copy(), v, size), "left outside"),
             (lambda p, v, size: flat_bounce.py_func(p, v, size - 1e-5), "not beyond it"),
@@ -109,8 +109,8 @@ test_proofs = prove(
         wrong=[
             (njit(lambda v: plain_speed(v[0]) if len(v) else -1), "Make the helper a kernel"),
             (hypot_of_three, "only two numbers"),
-            (text_then_number, "keeps one type"),
-            (lambda v: np.hypot(v[:, 0], v[:, 1]).argmax(), "leaves out an axis"),
+            (text_then_number, "needs one type"),
+            (lambda v: np.hypot(*v.T[:2]).argmax() if len(v) else -1, "leaves out an axis"),
         ],
     ),
 )

@@ -134,13 +134,13 @@ test_proofs = prove(
         "feed_sharks",
         right=[asks_forgiveness],
         wrong=[
-            (destroys_first, "from the prey first"),
+            (destroys_first, "was destroyed"),
             (never_tests, "may be 0"),
-            (looks_too_early, "just before you use it"),
+            (looks_too_early, "Test world.alive(entity)"),
             (trusts_the_sharks, "stored ids too"),
-            (stops_at_a_miss, "`continue`"),
-            (stops_at_a_dead_shark, "`continue`"),
-            (destroys_at_the_end, "only once"),
+            (stops_at_a_miss, "the first shark misses"),
+            (stops_at_a_dead_shark, "Gnash was destroyed earlier"),
+            (destroys_at_the_end, "is 23, but it should be 20"),
         ],
     ),
 )

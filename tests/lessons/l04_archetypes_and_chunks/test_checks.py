@@ -32,8 +32,8 @@ def move(tables, where, entity, target, slip=""):
     for name in values if slip == "source's columns" else new.columns:
         if name in values or slip != "no zero":
             new.columns[name][new.count] = values.get(name, 0)
-    if slip == "source's columns" and "Hunger" not in values:
-        new.columns["Hunger"][new.count] = 0
+    for name in new.columns.keys() - values if slip == "source's columns" else ():
+        new.columns[name][new.count] = 0
     where[entity] = (target, new.count)
     new.count += 1
     if slip != "filler forgotten" and (filler != entity or slip == "filler noted last"):
@@ -90,12 +90,12 @@ test_proofs = prove(
         "plan_row_removal",
         right=[with_masks],
         wrong=[
-            (one_at_a_time, "move twice"),
-            (from_the_end, "doomed itself"),
-            (sliding, "Sliding"),
+            (one_at_a_time, "each only once"),
+            (from_the_end, "row 4, which was to go"),
+            (sliding, "Only the survivors past the new end"),
             (lambda count, doomed: with_masks(count, doomed)[:, ::-1], "survivor's row first"),
             (lambda count, doomed: [(count, row) for row in doomed], "from 0 to 3"),
-            (lambda count, doomed: doomed, "pairs"),
+            (lambda count, doomed: doomed, "not in the form asked for"),
         ],
     ),
 )

@@ -8,21 +8,18 @@ from tests.lessons.harness import Proof, prove
 
 
 class ByValue:
-    """Counts by value, and works `values` out when it is asked."""
+    """Counts by value, and numbers new indices by itself."""
 
     reuse = -1
 
     def __init__(self):
-        self.index_of, self.counts, self.free, self.made = {}, Counter(), [], 0
-
-    @property
-    def values(self):
-        return {index: value for value, index in self.index_of.items() if self.counts[value]}
+        self.values, self.index_of, self.counts, self.free, self.made = {}, {}, Counter(), [], 0
 
     def acquire(self, value):
         if value not in self.index_of:
             self.made += not self.free
             self.index_of[value] = self.free.pop(self.reuse) if self.free else self.made
+            self.values[self.index_of[value]] = value
         self.counts[value] += 1
         return self.index_of[value]
 
@@ -30,7 +27,7 @@ class ByValue:
         value = self.values[index]
         self.counts[value] -= 1
         if not self.counts[value]:
-            self.forget(value)
+            self.forget(self.values.pop(index))
             self.free.append(index)
 
     def forget(self, value):
@@ -50,6 +47,12 @@ class DropsAtOnce(ByValue):
     def release(self, index):
         self.counts[self.values[index]] = 1
         super().release(index)
+
+
+class SearchesToRelease(ByValue):
+    def release(self, index):
+        value = next(value for value, its in self.index_of.items() if its == index)
+        super().release(self.index_of[value])
 
 
 class Searches(ByValue):
@@ -113,9 +116,10 @@ test_proofs = prove(
         right=[ByValue],
         wrong=[
             (OldestFirst, "freed last"),
-            (Remembers, "Delete it from every dict"),
-            (DropsAtOnce, "The other holder"),
+            (Remembers, "a value comes back"),
+            (DropsAtOnce, "Another holder"),
             (Searches, "without a search"),
+            (SearchesToRelease, "without a search"),
         ],
     ),
     Proof(
@@ -123,9 +127,9 @@ test_proofs = prove(
         right=[by_masks],
         wrong=[
             (nonzero_is_known, "a real speed"),
-            (no_room_for_gaps, "The gaps take room"),
+            (no_room_for_gaps, "index 3 is out of bounds"),
             (lambda pinned: by_masks(pinned, float), "Give each array its type"),
-            (lambda pinned: by_masks({0: 0.0} | pinned), "begin at the lowest index"),
+            (lambda pinned: by_masks({0: 0.0} | pinned), "should have shape (1,)"),
         ],
     ),
     Proof(

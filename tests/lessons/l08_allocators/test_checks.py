@@ -63,13 +63,30 @@ def one_block_an_offset(log, now):
     return list({offset: (frame, offset) for frame, offset in looking_ahead(log, now)}.values())
 
 
+def remembering(frees=True, newest=True, copies=True):
+    def answer(heap, kept, seen, most):
+        if seen and not kept and not copies and seen.size <= 4 * most:
+            return seen
+        data = b"".join(block.bytes.tobytes() for block in (kept, seen) if block)
+        if kept and frees:
+            heap.free(kept)
+        if not data:
+            return None
+        data = data[-4 * most :] if newest else data[: 4 * most]
+        block = heap.allocate(len(data))
+        block.bytes[:] = list(data)
+        return block
+
+    return answer
+
+
 test_proofs = prove(
     Proof(
         "rewind_to_mark",
         right=[by_popping],
         wrong=[
             (poisons_too_late, "before `top` moves"),
-            (poisons_everything, "above the old top"),
+            (poisons_everything, "above the old `top`"),
             (keeps_the_block_at_the_mark, "starts at the mark"),
             (lambda bump, mark: by_popping(bump, min(mark, bump.top)), "ValueError"),
         ],
@@ -80,8 +97,8 @@ test_proofs = prove(
         wrong=[
             (first_neighbour_only, "one side and then stops"),
             (lambda holes, *block: sorted([*holes, block]), "ends where the block starts"),
-            (lambda holes, *block: [*holes, block], "out of order"),
-            (in_place, "Build a new list"),
+            (lambda holes, *block: [*holes, block], "is 96, but it should be 32"),
+            (in_place, "changed `holes`"),
             (lambda holes, offset, size: Persistent(size).holes, "off limits"),
         ],
     ),
@@ -94,6 +111,15 @@ test_proofs = prove(
             (lambda log, now: looking_ahead(log, now, 3), "only at four"),
             (one_block_an_offset, "a new block"),
             (lambda log, now: [pair[::-1] for pair in looking_ahead(log, now)], "(frame, offset)"),
+        ],
+    ),
+    Proof(
+        "keep_sightings",
+        right=[remembering()],
+        wrong=[
+            (remembering(frees=False), "`len(heap.blocks)` is 2"),
+            (remembering(newest=False), "the oldest that go"),
+            (remembering(copies=False), "`len(heap.blocks)` is 0"),
         ],
     ),
 )

@@ -121,7 +121,7 @@ test_proofs = prove(
         "ring_push",
         right=[by_subtracting],
         wrong=[
-            (push_at(lambda r: r.length[0]), "starts at `head`"),
+            (push_at(lambda r: r.length[0]), "`ring.items[1]` is 99"),
             (push_at(lambda r: r.head[0] + r.length[0]), "comes slot 0"),
             (push_at(lambda r: (r.head[0] + r.length[0]) % len(r.items)), "OverflowError"),
             (assigns_the_length, "change `length[0]`"),

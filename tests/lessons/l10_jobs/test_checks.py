@@ -2,6 +2,8 @@ import functools
 import itertools
 from collections import defaultdict
 
+from course.jobs import Write, combine
+from course.memory import NativeArray
 from tests.lessons.harness import Proof, prove
 
 
@@ -56,12 +58,40 @@ def from_the_last_job(times, after):
     return by_recursion([*times[:-1], 1000], after)
 
 
+def find_middle(depth, middle):
+    middle[0] = depth.mean()
+
+
+def close_up(start, stop, middle, depth):
+    depth[start:stop] = (middle[0] + depth[start:stop]) / 2
+
+
+def digest(hunger):
+    hunger += 1
+
+
+def scheduling(frees=True, chained=False, waits=False):
+    def answer(scheduler, temp, depth, hunger, after):
+        fed = scheduler.schedule(digest, Write(hunger), after=after)
+        middle = NativeArray(1, float, temp)
+        first = [fed] if chained else after
+        found = scheduler.schedule(find_middle, depth, Write(middle), after=first)
+        moved = scheduler.parallel(
+            close_up, len(depth), middle, Write(depth), after=[found], dispose=[middle] * frees
+        )
+        if waits:
+            moved.complete()
+        return combine(fed, found, moved)
+
+    return answer
+
+
 test_proofs = prove(
     Proof(
         "split_range",
         right=[by_dealing],
         wrong=[
-            (rounds_down, "in no piece"),
+            (rounds_down, "is 2, but it should be 3"),
             (lambda count, pieces, batch: by_dealing(count, pieces, 1), "middle of a batch"),
             (lambda n, pieces, batch: by_dealing(n + -n % batch, pieces, batch), "runs past"),
             (lambda *args: [(a, b - 1) for a, b in by_dealing(*args)], "one past"),
@@ -82,10 +112,19 @@ test_proofs = prove(
         right=[by_recursion],
         wrong=[
             (lambda *args: by_recursion(*args)[::-1], "backwards"),
-            (from_the_last_job, "need not end at the last job"),
+            (from_the_last_job, "but [0] takes 5 ms"),
             (greedy, "takes 9 ms"),
-            (lambda *args: by_recursion(*args, remember=lambda f: f), "too many chains"),
-            (lambda times, after: sum(times), "job numbers"),
+            (lambda *args: by_recursion(*args, remember=lambda f: f), "finish time only once"),
+            (lambda times, after: sum(times), "not in the form asked for"),
+        ],
+    ),
+    Proof(
+        "schedule_frame",
+        right=[scheduling()],
+        wrong=[
+            (scheduling(frees=False), "The scratch is a leak"),
+            (scheduling(chained=True), "do not wait for `digest`"),
+            (scheduling(waits=True), "returns without waiting"),
         ],
     ),
 )

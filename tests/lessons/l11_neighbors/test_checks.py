@@ -3,6 +3,7 @@ import math
 import numpy as np
 from numba import njit
 
+from course.ecs import buffer_append, buffer_clear, buffer_items, contains, fetch
 from tests.lessons.harness import Proof, prove
 
 
@@ -12,11 +13,20 @@ def by_angle(offset, velocity, half_angle):
     if not b.any():
         b[2] = 1
     lengths = math.sqrt((a * a).sum() * (b * b).sum())
-    return lengths > 0 and math.degrees(math.acos((a * b).sum() / lengths)) < half_angle
+    if lengths == 0:
+        return False
+    return math.degrees(math.acos(max(-1, min((a * b).sum() / lengths, 1)))) < half_angle
 
 
-def cosine(offset, velocity):
-    return np.dot(offset, velocity) / (math.hypot(*offset) * math.hypot(*velocity))
+def seeing(test=lambda c, a: c > math.cos(math.radians(a)), rest=(0, 0, 1), powers=(1, 1)):
+    def answer(offset, velocity, half_angle):
+        if not any(offset):
+            return False
+        heading = velocity if any(velocity) else rest
+        lengths = math.hypot(*offset) ** powers[0] * math.hypot(*heading) ** powers[1]
+        return test(float(np.dot(offset, heading)) / lengths, half_angle)
+
+    return answer
 
 
 @njit
@@ -66,22 +76,41 @@ def walls(distance_to, floor=0.01):
     return answer
 
 
+@njit
+def by_two_passes(position, neighbors, positions, reach):
+    for i in range(len(position)):
+        alive = [other for other in buffer_items(neighbors, i) if contains(positions, other)]
+        buffer_clear(neighbors, i)
+        for other in alive:
+            x, y, z = fetch(positions, other)
+            u, v, w = position[i]
+            if math.sqrt((x - u) ** 2 + (y - v) ** 2 + (z - w) ** 2) < reach:
+                buffer_append(neighbors, i, other)
+
+
+def forgets(test=lambda distance, reach: distance < reach, asks=True, step=1):
+    def answer(position, neighbors, positions, reach):
+        for i, here in enumerate(position):
+            kept = [e for e in buffer_items(neighbors, i) if not asks or contains(positions, e)]
+            kept = [e for e in kept if test(math.dist(fetch(positions, e), here), reach)]
+            buffer_clear(neighbors, i)
+            for other in kept[::step]:
+                buffer_append(neighbors, i, other)
+
+    return answer
+
+
 test_proofs = prove(
     Proof(
         "in_field_of_view",
         right=[by_angle],
         wrong=[
-            (lambda o, v, a: cosine(o, v) > math.cos(a), "works in radians"),
-            (lambda o, v, a: cosine(o, v) < math.cos(math.radians(a)), "back to front"),
-            (lambda o, v, a: cosine(o, v) > math.cos(math.radians(a)), "faces +z"),
-            (
-                lambda o, v, a: np.dot(o, v) / math.hypot(*v) > math.cos(math.radians(a)),
-                "distance too",
-            ),
-            (
-                lambda o, v, a: np.dot(o, v) / math.hypot(*o) > math.cos(math.radians(a)),
-                "speed too",
-            ),
+            (seeing(lambda c, a: c > math.cos(a)), "works in radians"),
+            (seeing(lambda c, a: c < math.cos(math.radians(a))), "back to front"),
+            (seeing(rest=(0, 0, 0)), "faces +z"),
+            (seeing(powers=(0, 1)), "distance too"),
+            (seeing(powers=(1, 0)), "speed too"),
+            (seeing(lambda c, a: np.degrees(np.arccos(c)) < a), "can round to just over 1"),
         ],
     ),
     Proof(
@@ -90,7 +119,7 @@ test_proofs = prove(
         wrong=[
             (walls(lambda wall, x: wall - x), "Three of the six walls"),
             (walls(lambda wall, x: x - wall), "upper walls never"),
-            (walls(lambda wall, x: abs(x - wall), floor=0), "on a wall"),
+            (walls(lambda wall, x: abs(x - wall), floor=0), "is -inf"),
         ],
     ),
     Proof(
@@ -99,11 +128,24 @@ test_proofs = prove(
         wrong=[
             (packs(lambda i, j, d, reach: d < reach), "its own neighbour"),
             (packs(lambda i, j, d, reach: i != j and d < reach), "is not enough"),
-            (packs(lambda i, j, d, reach: 0 < d * d < reach), "reach * reach"),
+            (packs(lambda i, j, d, reach: 0 < round(d * d, 12) < reach), "reach * reach"),
             (packs(near, lambda starts, items: (starts[:-1], items)), "one more entry"),
             (packs(near, lambda starts, items: (starts, items * 1.0)), "makes floats"),
-            (packs(near, lambda starts, items: (starts, np.append(items, 0))), "exactly `starts"),
-            (packs(near, lambda starts, items: (starts, items * 0)), "second pass"),
+            (
+                packs(near, lambda starts, items: (starts, np.append(items, 0))),
+                "should have shape (4,)",
+            ),
+            (packs(near, lambda starts, items: (starts, items * 0)), "`result.items[0]` is 0"),
+        ],
+    ),
+    Proof(
+        "forget_lost",
+        right=[by_two_passes],
+        wrong=[
+            (forgets(asks=False), "Ask `contains`"),
+            (forgets(lambda distance, reach: distance <= reach), "exactly `reach` away is lost"),
+            (forgets(lambda distance, reach: round(distance**2, 9) < reach), "reach * reach"),
+            (forgets(step=-1), "['Neighbors'][0]"),
         ],
     ),
 )

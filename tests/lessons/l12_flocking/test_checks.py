@@ -70,16 +70,48 @@ def entity_as_row(velocity, neighbors, acceleration, velocities, weight):
         acceleration[0, 0] += velocity[other, 0]
 
 
+def divides_by_one_more(offsets):
+    return offsets.sum(axis=0) / (len(offsets) + 1)
+
+
+@njit
+def by_a_running_mean(position, velocity, neighbors, acceleration, positions, velocities, weight):
+    for i in range(len(position)):
+        for axis in range(3):
+            mean, total = float(velocity[i, axis]), 0.0
+            for other in buffer_items(neighbors, i):
+                x, y, z = fetch(positions, other)
+                u, v, w = position[i]
+                say = ((x - u) ** 2 + (y - v) ** 2 + (z - w) ** 2) ** -0.5
+                total += say
+                mean += (fetch(velocities, other)[axis] - mean) * say / total
+            acceleration[i, axis] += weight * (mean - velocity[i, axis])
+
+
+def heeds(power=-1, total=np.sum):
+    def answer(position, velocity, neighbors, acceleration, positions, velocities, weight):
+        for i in np.flatnonzero(neighbors.lengths):
+            at, way = (
+                np.array([fetch(lookup, other) for other in buffer_items(neighbors, i)])
+                for lookup in (positions, velocities)
+            )
+            says = lengths(at - position[i]) ** power
+            acceleration[i] += weight * ((says * way).sum(axis=0) / total(says) - velocity[i])
+
+    return answer
+
+
 test_proofs = prove(
     Proof(
         "alignment",
         right=[mean_first],
         wrong=[
             (steers(lambda offsets: offsets.sum(axis=0)), "Divide by their number"),
-            (steers(mean, keep=0), "Do not replace"),
+            (steers(mean, keep=0), "add to it with `+=`"),
             (steers(mean, lonely="divide"), "Skip it"),
             (entity_as_row, "not row numbers"),
             (lambda *arguments: kernels.alignment(*arguments), "off limits"),
+            (steers(divides_by_one_more), "The fish itself is not one of them"),
         ],
     ),
     Proof(
@@ -97,6 +129,15 @@ test_proofs = prove(
         wrong=[
             (steers(nearest, lonely="return"), "after the first lonely one"),
             (steers(mean), "only its nearest"),
+        ],
+    ),
+    Proof(
+        "close_alignment",
+        right=[by_a_running_mean],
+        wrong=[
+            (heeds(total=len), "total of the says"),
+            (heeds(power=-2), "not over its square"),
+            (heeds(power=1), "the larger its say"),
         ],
     ),
 )

@@ -2,6 +2,7 @@ import itertools
 import math
 
 import numpy as np
+from numba import njit
 
 from tests.lessons.harness import Proof, prove
 
@@ -33,6 +34,32 @@ def ring_by_ring(sure):
     return answer
 
 
+def never_at_the_point(grid, point, radius):
+    return [row for row in ranged(math.ceil)(grid, point, radius) if grid.distance(row, point)]
+
+
+@njit
+def row_by_row(starts, side, low, high):
+    first, last = min(max(low[0], 0), side), min(max(high[0] + 1, 0), side)
+    count = 0
+    for row in range(side * side):
+        if low[1] <= row % side <= high[1] and low[2] <= row // side <= high[2]:
+            count += starts[row * side + last] - starts[row * side + first]
+    return count
+
+
+def cell_by_cell(starts, side, low, high, end=1, clipped=True):
+    spans = [
+        range(max(a, 0), min(b + end, side)) if clipped else range(a, b + end)
+        for a, b in zip(low, high, strict=True)
+    ]
+    count = 0
+    for x, y, z in itertools.product(*spans):
+        key = (z * side + y) * side + x
+        count += starts[key + 1] - starts[key]
+    return count
+
+
 test_proofs = prove(
     Proof(
         "grid_cell",
@@ -51,8 +78,10 @@ test_proofs = prove(
             (ranged(int), "Round the number of cells up"),
             (ranged(lambda cells: 6), "400 are allowed"),
             (lambda grid, point, radius: around(grid, point, 1), "too far away"),
-            (lambda grid, point, radius: grid.positions, "has only"),
+            (lambda grid, point, radius: grid.positions, "no attribute 'positions'"),
             (lambda grid, point, radius: list(grid._cells), "off limits"),
+            (never_at_the_point, "right at `point` counts"),
+            (ranged(round), "It misses row"),
         ],
     ),
     Proof(
@@ -62,6 +91,15 @@ test_proofs = prove(
             (ring_by_ring(lambda best, searched: True), "need not be the nearest"),
             (ring_by_ring(lambda best, searched: searched > 0), "need not be the nearest"),
             (ring_by_ring(lambda best, searched: False), "stop early"),
+        ],
+    ),
+    Proof(
+        "count_in_box",
+        right=[row_by_row],
+        wrong=[
+            (cell_by_cell, "a whole row at a time"),
+            (lambda *args: cell_by_cell(*args, end=0), "includes the cells at `high`"),
+            (lambda *args: cell_by_cell(*args, clipped=False), "sticks out along x"),
         ],
     ),
 )

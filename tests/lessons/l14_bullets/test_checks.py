@@ -10,7 +10,6 @@ from tests.lessons.harness import Proof, prove
 
 SpiralBarrage = shared("SpiralBarrage")
 Angle = component("Angle", np.float32)
-Volleys = component("Volleys", np.int64)
 
 
 def ring_by_loops(origins, count):
@@ -64,18 +63,18 @@ def volley(world, commands, place, degrees, spiral):
         fire(world, commands, [place], [direction], spiral.speed, spiral.lifespan)
 
 
-@system(reads=[Position, SpiralBarrage], writes=[Cooldown, Volleys])
-def spiral_by_counting(world, dt):
+@system(reads=[Position, SpiralBarrage], writes=[Cooldown, Angle])
+def spiral_by_commands(world, dt):
     commands = world.commands()
-    for ids, _ in world.query(Entity, Position, without=[Volleys]):
-        commands.add(ids, Volleys(0))
+    for ids, _ in world.query(Entity, SpiralBarrage, without=[Angle]):
+        commands.add(ids, Angle(0))
     commands.playback()
     commands = world.commands()
-    enemies = world.query(Position, Write(Cooldown), Write(Volleys), SpiralBarrage)
-    for position, cooldown, volleys, spiral in enemies:
-        for row in tick(cooldown, dt, spiral.interval):
-            volley(world, commands, position[row], volleys[row] * spiral.turn, spiral)
-            volleys[row] += 1
+    enemies = world.query(Position, Write(Cooldown), Write(Angle), SpiralBarrage)
+    for position, cooldown, angle, spiral in enemies:
+        for row in tick(cooldown, dt, spiral.interval)[::-1]:
+            volley(world, commands, position[row], angle[row] - 720, spiral)
+            angle[row] += spiral.turn
     commands.playback()
 
 
@@ -124,12 +123,12 @@ test_proofs = prove(
     ),
     Proof(
         "spiral_barrage",
-        right=[spiral_by_counting, spiral_with()],
+        right=[spiral_by_commands, spiral_with()],
         wrong=[
             (spiral_with(adds=False), "A new enemy has no"),
             (spiral_with(turns_first=True), "Fire first"),
-            (spiral_with(lifespan=6), "lifespan is wrong"),
-            (spiral_with(speed=2.6), "speed is wrong"),
+            (spiral_with(lifespan=6), "lifespan` is 6.0"),
+            (spiral_with(speed=2.6), "speed` is 2.6"),
             (spiral_with(one_angle=True), "an angle of its own"),
             (spiral_with(once_a_step=True), "Turn after every one"),
         ],

@@ -1,4 +1,5 @@
 import math
+from functools import reduce
 
 import numpy as np
 
@@ -29,11 +30,15 @@ class FromHistory:
         self.budget, self.costs, self.shut = budget, [], False
 
     def average(self):
-        return np.sum(0.1 * 0.9 ** np.arange(len(self.costs)) * self.costs[::-1])
+        return reduce(lambda average, cost: 0.9 * average + 0.1 * cost, self.costs, self.start())
+
+    def start(self):
+        return 0
 
     def update(self, cost):
         self.costs.append(cost)
-        self.shut = self.average() > self.budget * (0.8 if self.shut else 1)
+        average = self.average()
+        self.shut = average >= 0.8 * self.budget if self.shut else average > self.budget
         return not self.shut
 
 
@@ -43,8 +48,8 @@ class Unsmoothed(FromHistory):
 
 
 class SeededByTheFirstCost(FromHistory):
-    def average(self):
-        return super().average() + 0.9 ** len(self.costs) * self.costs[0]
+    def start(self):
+        return self.costs[0]
 
 
 class OneMark(FromHistory):
@@ -109,7 +114,7 @@ test_proofs = prove(
             (Unsmoothed, "One slow frame"),
             (SeededByTheFirstCost, "starts at 0"),
             (OneMark, "A closed gate waits"),
-            (ReturnsTheAverage, "True or False"),
+            (ReturnsTheAverage, "is 0.005, but it should be True"),
         ],
     ),
     Proof(
@@ -121,7 +126,7 @@ test_proofs = prove(
             (quadratic(inside=False), "hits at once"),
             (quadratic(at_rest=False), "does not move"),
             (quadratic(brackets=False), "with brackets"),
-            (swept_by_samples, "Solve for"),
+            (swept_by_samples, "a very fast bullet"),
         ],
     ),
 )

@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 
-from course.voxels import locate
+from course.voxels import SIDES, locate
 from course.voxels.meshing import merge
 from tests.lessons.harness import Proof, prove
 
@@ -13,8 +13,8 @@ def by_bits(position):
     return tuple(block >> 4), tuple(block & 15)
 
 
-def split_by(to_block, to_chunk=lambda x: x // 16):
-    return lambda p: ([to_chunk(to_block(x)) for x in p], [to_block(x) % 16 for x in p])
+def split_by(to_block):
+    return lambda p: ([to_block(x) // 16 for x in p], [to_block(x) % 16 for x in p])
 
 
 def cut_from_a_big_array(kinds, neighbors, order=(0, 1, 2, 3, 4, 5)):
@@ -28,9 +28,8 @@ def cut_from_a_big_array(kinds, neighbors, order=(0, 1, 2, 3, 4, 5)):
 
 
 def far_layers(kinds, neighbors):
-    padded = np.pad(kinds, 1)
-    padded[0, 1:-1, 1:-1], padded[-1, 1:-1, 1:-1] = neighbors[0][0], neighbors[1][-1]
-    return padded
+    flipped = [None if it is None else np.flip(it, side // 2) for side, it in enumerate(neighbors)]
+    return cut_from_a_big_array(kinds, flipped)
 
 
 def by_blocks(chunk, cell, most_steps=1):
@@ -39,7 +38,8 @@ def by_blocks(chunk, cell, most_steps=1):
 
 
 def first_border_only(chunk, cell):
-    return [chunk, *[other for other in by_blocks(chunk, cell) if other != chunk][:1]]
+    others = set(by_blocks(chunk, cell)) - {chunk}
+    return [chunk, *sorted(others, key=lambda other: np.equal(other, chunk).argmin())[:1]]
 
 
 def stacked(meshes, corner, scale=16):
@@ -64,6 +64,17 @@ def face_by_face(meshes, corner):
     return np.array(rows, int).reshape(-1, 6)
 
 
+def culling(shows=lambda own, other, clear: (own > 0) & clear[other] & (own != other)):
+    def answer(padded, clear):
+        cells = np.indices(np.subtract(padded.shape, 2)).reshape(3, -1).T
+        own = padded[*(cells + 1).T][:, None]
+        others = padded[*(cells + 1 + np.array(SIDES)[:, None]).T]
+        rows, sides = np.nonzero(shows(own, others, clear))
+        return np.column_stack([cells[rows], sides])
+
+    return answer
+
+
 test_proofs = prove(
     Proof(
         "chunk_and_cell",
@@ -71,8 +82,11 @@ test_proofs = prove(
         wrong=[
             (split_by(int), "takes -0.5 to block 0"),
             (split_by(round), "not to the nearest"),
-            (split_by(math.floor, lambda x: int(x / 16)), "twice as wide"),
-            (split_by(lambda x: x), "Find the block first"),
+            (
+                lambda p: ([int(x / 16) for x in p], [math.floor(x) % 16 for x in p]),
+                "twice as wide",
+            ),
+            (split_by(lambda x: x), "make each coordinate an int first"),
             (split_by(lambda x: x // 1), "cannot be an index"),
             (lambda position: locate(position), "locate"),
         ],
@@ -101,10 +115,19 @@ test_proofs = prove(
         right=[stacked],
         wrong=[
             (lambda meshes, corner: stacked(meshes, corner, 1), "Multiply it"),
-            (lambda meshes, corner: stacked(meshes, (0, 0, 0)), "world's origin"),
-            (in_place, "Take a copy"),
+            (lambda meshes, corner: stacked(meshes, (0, 0, 0)).astype(np.int16), "world's origin"),
+            (in_place, "changed `meshes`"),
             (face_by_face, "all the faces of a chunk at once"),
             (lambda meshes, corner: merge(list(meshes.values()), list(meshes)), "merge"),
+        ],
+    ),
+    Proof(
+        "cull_clear",
+        right=[culling()],
+        wrong=[
+            (culling(lambda own, other, clear: (own > 0) & (other == 0)), "not only through air"),
+            (culling(lambda own, other, clear: (own > 0) & clear[other]), "of one kind"),
+            (culling(lambda own, other, clear: clear[other] & (own != other)), "Air has no faces"),
         ],
     ),
 )

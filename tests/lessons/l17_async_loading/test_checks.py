@@ -117,14 +117,17 @@ test_proofs = prove(
             (ordered_by(math.dist, extra=0), "both ends"),
             (ordered_by(lambda chunk, center: math.hypot(*chunk)), "straight-line"),
             (ordered_by(lambda a, b: sum(abs(a[i] - b[i]) for i in range(3))), "straight-line"),
-            (lambda center, radius: ordered_by(math.dist)((0, 0, 0), radius), "add `center`"),
+            (
+                lambda center, radius: ordered_by(math.dist)((0, 0, 0), radius),
+                "more than `radius` from `center`",
+            ),
         ],
     ),
     Proof(
         "take_results",
         right=[taker()],
         wrong=[
-            (taker(ask=False), "freeze the frame"),
+            (taker(ask=False), "Ask done() first"),
             (taker(skip=False), "must not hold up"),
             (taker(timed=False), "budget is spent"),
             (taker(at_least_one=False), "at least one"),
@@ -139,18 +142,18 @@ test_proofs = prove(
             (planner(reorder=False), "another order"),
             (planner(keep_begun=False), "read twice"),
             (plan_with_lambdas, "looks its variables up when it runs"),
-            (planner(unload=False), "just its wanted chunks"),
+            (planner(unload=False), "no other chunk in either"),
         ],
     ),
     Proof(
         "Remesher",
         right=[ByVersion],
         wrong=[
-            (Trusting, "replaced a newer one"),
+            (Trusting, "is 'mesh 1', but it should be 'mesh 2'"),
             (Sharing, "Copy the blocks"),
-            (Restarting, "version number start again"),
-            (Meddling, "Only `collect`"),
-            (Wasteful, "already stale"),
+            (Restarting, "forgotten, and requested again"),
+            (Meddling, "should not hold the key"),
+            (Wasteful, "should never run"),
         ],
     ),
 )

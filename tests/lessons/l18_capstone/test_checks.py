@@ -3,7 +3,7 @@ import ast
 import numpy as np
 import pytest
 
-from course.ecs import Write
+from course.ecs import Write, system
 from course.grading.judge.attempts import attempt
 from course.learner import CATALOG
 from course.lessons.l18_capstone.reference import (
@@ -26,6 +26,10 @@ from course.spatial import nearest
 from tests.lessons.harness import Proof, code_cells, prove
 
 LESSON = "18_capstone"
+as_a_system = system(
+    reads=[Position, Velocity, Sight, Look, Template, Quota],
+    writes=[Steering, Target, Energy, Cooldown],
+)
 
 
 def everyone(world, *kinds, **filters):
@@ -38,6 +42,7 @@ def length(vector):
 
 
 def fleeing(push=lambda away: 15 * away / (away @ away + 0.01), without=(Input,), **slips):
+    @as_a_system
     def answer(world, dt):
         sharks = list(everyone(world, Predator).values())
         for fish, here in everyone(world, Prey, without=without).items():
@@ -61,6 +66,7 @@ def flees_with_no_guard(world, dt):
 
 
 def hunting(pull=20, lead=0.3, loyal=True, lets_go=True, without=()):
+    @as_a_system
     def answer(world, dt):
         prey = everyone(world, Prey, without=without)
         for shark, here in everyone(world, Predator).items():
@@ -86,6 +92,7 @@ def trusts_its_target(world, dt):
 
 
 def eating(once=True, full=15, play=True, feed=True, most=1):
+    @as_a_system
     def answer(world, dt):
         prey, commands, eaten = everyone(world, Prey), world.commands(), set()
         for shark, here in reversed(everyone(world, Predator).items()):
@@ -101,6 +108,7 @@ def eating(once=True, full=15, play=True, feed=True, most=1):
 
 
 def respawning(tries=20, safe=3, wave=10, pause=1, low=-HALF):
+    @as_a_system
     def answer(world, dt):
         rng, sharks = np.random.default_rng(), everyone(world, Predator).values()
         for spawner in world.query(Template).entities():
@@ -143,13 +151,13 @@ test_proofs = prove(
             ),
         ],
         wrong=[
-            (fleeing(lambda away: -away), "minus the shark's"),
-            (fleeing(lambda away: 9 * away), "grows with distance"),
-            (fleeing(lambda away: away / (away @ away + 0.01)), "too calm"),
-            (fleeing(overwrite=True), "+="),
-            (fleeing(sight=2.5), "own table"),
-            (fleeing(most=1), "not only for the nearest"),
-            (fleeing(without=()), "without=[Input]"),
+            (fleeing(lambda away: -away), "straight away from"),
+            (fleeing(lambda away: 9 * away), "push harder than a far one"),
+            (fleeing(lambda away: away / (away @ away + 0.01)), "Push harder"),
+            (fleeing(overwrite=True), "whatever its steering was"),
+            (fleeing(sight=2.5), "a longer sight"),
+            (fleeing(most=1), "should push it too"),
+            (fleeing(without=()), "should be left alone"),
             (flees_with_no_guard, "0 / 0"),
         ],
     ),
@@ -157,23 +165,23 @@ test_proofs = prove(
         "hunt_prey",
         right=[hunting(), hunting(lead=0)],
         wrong=[
-            (hunting(loyal=False), "only when the old one is lost"),
-            (hunting(lets_go=False), "in every frame"),
-            (hunting(without=[Input]), "the player too"),
-            (hunting(pull=-5), "minus the shark's"),
-            (hunting(pull=1), "turns too wide"),
-            (trusts_its_target, "can be dead"),
+            (hunting(loyal=False), "should keep its target"),
+            (hunting(lets_go=False), "the edge of sight"),
+            (hunting(without=[Input]), "pick the nearest prey"),
+            (hunting(pull=-5), "set off towards"),
+            (hunting(pull=1), "Pull harder"),
+            (trusts_its_target, "Test world.alive(entity)"),
         ],
     ),
     Proof(
         "eat_prey",
         right=[eating()],
         wrong=[
-            (eating(once=False), "a second meal is not"),
-            (eating(full=99), "Cap the new energy"),
-            (eating(play=False), "play it back"),
-            (eating(feed=False), "give copies"),
-            (eating(most=None), "one fish at most"),
+            (eating(once=False), "exactly one of the sharks"),
+            (eating(full=99), "nearly full"),
+            (eating(play=False), "The wrong prey was eaten"),
+            (eating(feed=False), "The energies are wrong"),
+            (eating(most=None), "snaps once"),
         ],
     ),
     Proof(
@@ -181,10 +189,10 @@ test_proofs = prove(
         right=[respawning()],
         wrong=[
             (respawning(wave=99), "at most"),
-            (respawning(pause=0), "its own cooldown"),
-            (respawning(safe=0), "too near a shark"),
+            (respawning(pause=0), "set it to 1"),
+            (respawning(safe=0), "less than `SAFE`"),
             (respawning(low=0), "scattered"),
-            (respawning(tries=10**9), "never ends"),
+            (respawning(tries=10**9), "would never end"),
             (spawns_in_the_loop, "after the loop"),
         ],
         slow=True,
