@@ -295,7 +295,8 @@ SPIRAL_BARRAGE = Exercise(
         Slip(
             "One step can hold several volleys. Turn after every one.",
             edit={
-                "in tick(wait, dt, spiral.interval)": "in (rows := tick(wait, dt, spiral.interval))",
+                "in tick(": "in (rows := tick(",
+                "interval):": "interval)):",
                 "    angle[row] +=": "angle[rows] +=",
             },
         ),

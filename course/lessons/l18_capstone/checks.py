@@ -109,7 +109,7 @@ def fears_the_near_more(answer: Any) -> None:
         answer(world, DT)
         return np.asarray(world.get(fish, Steering))
 
-    pushes = {x: float(push(("shark", -x, 0))[0]) for x in (0.8, 1.4, 2, 2.4)}
+    pushes = {x: float(push(("shark", -x, 0))[0]) for x in (0.5, 0.8, 1.4, 2, 2.4)}
     if any(near <= far * 1.001 for near, far in itertools.pairwise(pushes.values())):
         raise Wrong("A near shark should push harder than a far one.", push_at_each_distance=pushes)
     force = push(("shark", -1, 0), ("shark", 0, -2), ("shark", 6, 0))
@@ -233,6 +233,7 @@ HUNT_PREY = Exercise(
             ("fish", 2, 1),
         ),
         chase("no fish", SHARK),
+        chase("only the second shark sees a fish", ("shark", -10, 0), SHARK, ("fish", 2, 0)),
         chase(
             "a fish at the very edge of one shark's sight",
             SHARK,

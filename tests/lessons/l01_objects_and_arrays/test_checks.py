@@ -86,6 +86,7 @@ test_proofs = prove(
             (lambda *args: np.nan_to_num(scaled(*args, axis=1, keepdims=True)), "sets off"),
             (row_by_row, "lines of Python"),
             (in_place, "changed `velocities`"),
+            (lambda v, *limits: with_masks(v.round(9), *limits), "made at random"),
         ],
     ),
     Proof(

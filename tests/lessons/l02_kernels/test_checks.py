@@ -78,10 +78,16 @@ def text_then_number(velocities):
     return fastest
 
 
+@njit
+def by_numpys_norm(x, y, z):
+    length = np.linalg.norm(np.array([x, y, z]))
+    return (x / length, y / length, z / length) if length else (0.0, 0.0, 1.0)
+
+
 test_proofs = prove(
     Proof(
         "safe_normalize",
-        right=[by_reciprocal],
+        right=[by_reciprocal, by_numpys_norm],
         wrong=[
             (unguarded, "before you divide"),
             (with_threshold, "taken for zero"),

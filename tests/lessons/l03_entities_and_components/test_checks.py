@@ -88,6 +88,13 @@ def destroys_at_the_end(world, sharks):
         world.destroy(prey)
 
 
+def narrows_the_index(entities, generations, in_use):
+    slots = entities.astype(np.int32)
+    alive = slots < len(generations)
+    alive[alive] = in_use[slots[alive]] & (generations[slots[alive]] == entities[alive] >> 32)
+    return alive
+
+
 test_proofs = prove(
     Proof(
         "pack_id",
@@ -128,6 +135,7 @@ test_proofs = prove(
             (lambda e, g, in_use: np.isin(e, (g << 32 | np.arange(len(g)))[in_use]), "`int64`"),
             (one_by_one, "lines of Python"),
             (lambda *args: with_a_spare_slot(*args) * 1, "dtype `bool`"),
+            (narrows_the_index, "turns negative"),
         ],
     ),
     Proof(

@@ -108,6 +108,7 @@ test_proofs = prove(
                 "has 0 items, but it should have 1",
             ),
             (spoils_without, "changed `without`"),
+            (lambda a, r, w: name_by_name(a, r, w - r), "both required and excluded"),
         ],
     ),
     Proof(

@@ -86,6 +86,11 @@ def needs_a_living_leader(world, commands):
     return notes
 
 
+def stops_at_zero(world, commands, entities, life):
+    life[life < 0] = 0
+    commands.destroy(entities[life == 0])
+
+
 test_proofs = prove(
     Proof(
         "record_expired",
@@ -96,6 +101,7 @@ test_proofs = prove(
             (ageing(lambda w, c, e, life: [c.destroy(x) for x in e[life <= 0]]), "one command"),
             (plays_back, "the caller's job"),
             (looks_first, "Take `dt` off first"),
+            (ageing(stops_at_zero), "Let a life go below 0"),
         ],
         slow=True,
     ),

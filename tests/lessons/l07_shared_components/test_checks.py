@@ -110,6 +110,23 @@ def swimmer(usable, keeps_place=True):
     return answer
 
 
+class KeepsFalseValues(ByValue):
+    def forget(self, value):
+        if value:
+            super().forget(value)
+
+
+class SharesItsFreeList(ByValue):
+    def __init__(self, free=[]):  # noqa: B006
+        super().__init__()
+        self.free = free
+
+
+def counts_only_chunks_with_rows(distances, ends, indices, *rest):
+    filled = np.diff(ends, prepend=0) > 0
+    return with_a_cursor.py_func(distances, ends[filled], indices[filled], *rest)
+
+
 test_proofs = prove(
     Proof(
         "SharedStore",
@@ -120,6 +137,8 @@ test_proofs = prove(
             (DropsAtOnce, "Another holder"),
             (Searches, "without a search"),
             (SearchesToRelease, "without a search"),
+            (KeepsFalseValues, "count as false"),
+            (SharesItsFreeList, "from one call to the next"),
         ],
     ),
     Proof(
@@ -142,6 +161,7 @@ test_proofs = prove(
             (swimmer(lambda p, known: 0 <= p < len(known) and known[p], False), "wrong row"),
             (lambda *args: pinned_value(*args), "off limits"),
             (with_a_cursor.py_func, "Put `@njit`"),
+            (counts_only_chunks_with_rows, "chunk with no rows"),
         ],
     ),
 )

@@ -111,6 +111,8 @@ test_proofs = prove(
             (seeing(powers=(0, 1)), "distance too"),
             (seeing(powers=(1, 0)), "speed too"),
             (seeing(lambda c, a: np.degrees(np.arccos(c)) < a), "can round to just over 1"),
+            (seeing(lambda c, a: c >= math.cos(math.radians(a))), "Compare the cosines with `>`"),
+            (lambda o, v, a: seeing()(o, np.round(v, 6), a), "barely moving"),
         ],
     ),
     Proof(

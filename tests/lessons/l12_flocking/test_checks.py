@@ -121,6 +121,7 @@ test_proofs = prove(
             (steers(lambda offsets: -mean(offsets)), "by its distance"),
             (steers(lambda offsets: mean(offsets / lengths(offsets))), "opposite way"),
             (steers(lambda offsets: -mean(offsets / lengths(offsets) ** 2)), "square root"),
+            (steers(lambda offsets: -mean(offsets / lengths(offsets).clip(0.005))), "at random"),
         ],
     ),
     Proof(

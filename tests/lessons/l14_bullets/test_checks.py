@@ -97,6 +97,11 @@ def spiral_with(adds=True, turns_first=False, one_angle=False, once_a_step=False
     return spiral_barrage
 
 
+def gives_every_gun_an_angle(world, dt):
+    world.add(world.query(Cooldown, without=[Angle]).entities(), Angle(0))
+    spiral_with()(world, dt)
+
+
 test_proofs = prove(
     Proof(
         "ring_volley",
@@ -131,6 +136,7 @@ test_proofs = prove(
             (spiral_with(speed=2.6), "speed` is 2.6"),
             (spiral_with(one_angle=True), "an angle of its own"),
             (spiral_with(once_a_step=True), "Turn after every one"),
+            (gives_every_gun_an_angle, "Only an enemy with a `SpiralBarrage`"),
         ],
     ),
 )

@@ -97,6 +97,18 @@ def swept_by_samples(start, end, center, radius):
     return next((t for t in times if math.dist(start + t * (end - start), center) <= radius), None)
 
 
+class ClosesAtTheBudget(FromHistory):
+    def update(self, cost):
+        self.shut = not super().update(cost) or self.average() == self.budget
+        return not self.shut
+
+
+class OpensAtTheMark(FromHistory):
+    def update(self, cost):
+        self.shut = not super().update(cost) and self.average() != 0.8 * self.budget
+        return not self.shut
+
+
 test_proofs = prove(
     Proof(
         "resolve_hits",
@@ -115,6 +127,8 @@ test_proofs = prove(
             (SeededByTheFirstCost, "starts at 0"),
             (OneMark, "A closed gate waits"),
             (ReturnsTheAverage, "is 0.005, but it should be True"),
+            (ClosesAtTheBudget, "above the budget, not at it"),
+            (OpensAtTheMark, "then exactly 80"),
         ],
     ),
     Proof(

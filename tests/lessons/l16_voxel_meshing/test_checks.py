@@ -75,6 +75,10 @@ def culling(shows=lambda own, other, clear: (own > 0) & clear[other] & (own != o
     return answer
 
 
+def in_a_byte(meshes, corner):
+    return stacked(meshes, corner).astype(np.uint8)
+
+
 test_proofs = prove(
     Proof(
         "chunk_and_cell",
@@ -119,6 +123,7 @@ test_proofs = prove(
             (in_place, "changed `meshes`"),
             (face_by_face, "all the faces of a chunk at once"),
             (lambda meshes, corner: merge(list(meshes.values()), list(meshes)), "merge"),
+            (in_a_byte, "made at random"),
         ],
     ),
     Proof(

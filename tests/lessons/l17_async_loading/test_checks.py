@@ -13,10 +13,10 @@ def ordered_by(distance, extra=1):
     return answer
 
 
-def taker(*, ask=True, skip=True, at_least_one=True, pop_first=True, timed=True):
+def taker(*, ask=True, skip=True, at_least_one=True, pop_first=True, timed=True, order=tuple):
     def answer(pending, apply, clock, budget):
         start, taken = clock(), 0
-        for chunk in tuple(pending):
+        for chunk in order(pending):
             if timed and (taken or not at_least_one) and clock() - start >= budget:
                 break
             if ask and not pending[chunk].done():
@@ -109,6 +109,18 @@ class Wasteful(ByVersion):
         self.done.append((chunk, version, self.mesh(blocks)))
 
 
+def takes_in_what_is_done(executor, load, wanted, pending, loaded):
+    loaded |= {chunk: pending.pop(chunk).result() for chunk in [*pending] if pending[chunk].done()}
+    planner()(executor, load, wanted, pending, loaded)
+
+
+class InOrderOnly(ByVersion):
+    def collect(self):
+        first = next((chunk for chunk in self.versions if chunk not in self.meshes), None)
+        if first is None or any(chunk == first for chunk, *_ in self.done):
+            super().collect()
+
+
 test_proofs = prove(
     Proof(
         "nearest_first",
@@ -132,11 +144,12 @@ test_proofs = prove(
             (taker(timed=False), "budget is spent"),
             (taker(at_least_one=False), "at least one"),
             (taker(pop_first=False), "raises again"),
+            (taker(order=sorted), "in its own order"),
         ],
     ),
     Proof(
         "replan_loads",
-        right=[planner()],
+        right=[planner(), takes_in_what_is_done],
         wrong=[
             (planner(cancel=False), "`cancel()` its future"),
             (planner(reorder=False), "another order"),
@@ -154,6 +167,7 @@ test_proofs = prove(
             (Restarting, "forgotten, and requested again"),
             (Meddling, "should not hold the key"),
             (Wasteful, "should never run"),
+            (InOrderOnly, "the second chunk finishes first"),
         ],
     ),
 )

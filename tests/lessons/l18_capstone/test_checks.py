@@ -49,6 +49,7 @@ def fleeing(push=lambda away: 15 * away / (away @ away + 0.01), without=(Input,)
             sight = slips.get("sight") or world.get(fish, Sight)
             seen = sorted((here - s for s in sharks if length(here - s) < sight), key=length)
             force = sum(map(push, seen[: slips.get("most")]), np.zeros(3))
+            force /= max(len(sharks), 1) if slips.get("mean") else 1
             earlier = 0 if slips.get("overwrite") else world.get(fish, Steering)
             world.set(fish, Steering(earlier + force))
 
@@ -65,7 +66,7 @@ def flees_with_no_guard(world, dt):
                 steering += 15 * (distance < sight) * (position - shark) / distance**2
 
 
-def hunting(pull=20, lead=0.3, loyal=True, lets_go=True, without=()):
+def hunting(pull=20, lead=0.3, loyal=True, lets_go=True, without=(), idle=True):
     @as_a_system
     def answer(world, dt):
         prey = everyone(world, Prey, without=without)
@@ -76,6 +77,8 @@ def hunting(pull=20, lead=0.3, loyal=True, lets_go=True, without=()):
             if not (loyal and target in (seen if lets_go else prey)):
                 target = min(seen, key=gaps.get, default=0)
             world.set(shark, Target(target))
+            if not (target or idle):
+                return
             if target:
                 aim = prey[target] + lead * world.get(target, Velocity) - here
                 force = pull * aim / (length(aim) or 1)
@@ -91,13 +94,14 @@ def trusts_its_target(world, dt):
     hunting()(world, dt)
 
 
-def eating(once=True, full=15, play=True, feed=True, most=1):
+def eating(once=True, full=15, play=True, feed=True, most=1, bite=0.5, second=False):
     @as_a_system
     def answer(world, dt):
         prey, commands, eaten = everyone(world, Prey), world.commands(), set()
         for shark, here in reversed(everyone(world, Predator).items()):
-            for gap, fish in sorted((length(at - here), fish) for fish, at in prey.items())[:most]:
-                if gap < 0.5 and not (once and fish in eaten):
+            left = {fish: at for fish, at in prey.items() if not (second and fish in eaten)}
+            for gap, fish in sorted((length(at - here), fish) for fish, at in left.items())[:most]:
+                if gap < bite and not (once and fish in eaten):
                     eaten.add(fish)
                     commands.destroy(fish)
                     world.set(shark, Energy(min(world.get(shark, Energy) + feed, full)))
@@ -107,18 +111,18 @@ def eating(once=True, full=15, play=True, feed=True, most=1):
     return answer
 
 
-def respawning(tries=20, safe=3, wave=10, pause=1, low=-HALF):
+def respawning(tries=20, safe=3, wave=10, pause=1, low=-HALF, high=HALF, carry=0, kinds=()):
     @as_a_system
     def answer(world, dt):
         rng, sharks = np.random.default_rng(), everyone(world, Predator).values()
         for spawner in world.query(Template).entities():
             left = world.get(spawner, Cooldown) - dt
-            world.set(spawner, Cooldown(left if left > 0 else pause))
+            world.set(spawner, Cooldown(left if left > 0 else pause + carry * left))
             prefab = world.get(spawner, Template)
-            living = len(everyone(world, where=[Look(world.get(prefab, Look))]))
+            living = len(everyone(world, *kinds, where=[Look(world.get(prefab, Look))]))
             for _ in range(0 if left > 0 else min(world.get(spawner, Quota) - living, wave)):
                 for _ in range(tries):
-                    place = rng.uniform(low, HALF)
+                    place = rng.uniform(low, high)
                     if all(length(place - shark) >= safe for shark in sharks):
                         world.instantiate(prefab, 1, Position(place))
                         break
@@ -159,6 +163,9 @@ test_proofs = prove(
             (fleeing(most=1), "should push it too"),
             (fleeing(without=()), "should be left alone"),
             (flees_with_no_guard, "0 / 0"),
+            (fleeing(mean=True), "whoever else is there"),
+            (fleeing(sight=2.501), "the very edge of sight"),
+            (fleeing(lambda away: 15 * away / max(away @ away, 0.6)), "push harder than a far one"),
         ],
     ),
     Proof(
@@ -171,6 +178,7 @@ test_proofs = prove(
             (hunting(pull=-5), "set off towards"),
             (hunting(pull=1), "Pull harder"),
             (trusts_its_target, "Test world.alive(entity)"),
+            (hunting(idle=False), "only the second shark"),
         ],
     ),
     Proof(
@@ -182,6 +190,8 @@ test_proofs = prove(
             (eating(play=False), "The wrong prey was eaten"),
             (eating(feed=False), "The energies are wrong"),
             (eating(most=None), "snaps once"),
+            (eating(bite=0.501), "exactly `BITE` away"),
+            (eating(second=True), "snap at one of two fish"),
         ],
     ),
     Proof(
@@ -194,6 +204,9 @@ test_proofs = prove(
             (respawning(low=0), "scattered"),
             (respawning(tries=10**9), "would never end"),
             (spawns_in_the_loop, "after the loop"),
+            (respawning(carry=1), "set it to 1"),
+            (respawning(kinds=[Prey]), "all that have that look"),
+            (respawning(low=-0.8 * HALF, high=0.8 * HALF), "scattered"),
         ],
         slow=True,
     ),
