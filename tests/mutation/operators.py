@@ -19,6 +19,12 @@ SWAPS = {
     ast.Sub: [ast.Add],
     ast.Mult: [ast.Div],
     ast.Div: [ast.Mult],
+    ast.FloorDiv: [ast.Div],
+    ast.Mod: [ast.FloorDiv],
+    ast.LShift: [ast.RShift],
+    ast.RShift: [ast.LShift],
+    ast.BitAnd: [ast.BitOr],
+    ast.BitOr: [ast.BitAnd],
     ast.And: [ast.Or],
     ast.Or: [ast.And],
 }
@@ -75,6 +81,8 @@ def _edits(node: ast.AST) -> Iterator[str]:
             yield str(not value)
         case ast.Constant(int(value) | float(value)):
             yield str(value + 1)
+        case ast.Name("min" | "max" as name):
+            yield "min" if name == "max" else "max"
         case ast.Break():
             yield "continue"
         case ast.Continue():

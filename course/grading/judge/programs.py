@@ -18,8 +18,7 @@ Seen = dict[str, Any]  # Each expression, with its value.
 
 
 def compare(exercise: Exercise, case: Program, answer: Answer) -> Attempt:
-    assert exercise.reference is not None
-    expected = list(_steps(exercise, case, exercise.reference))
+    expected = _expected(exercise, case)
     got: list[Seen] = []
     message, rows = "", list[tuple[str, str]]()
     steps = _steps(exercise, case, answer)
@@ -39,6 +38,12 @@ def compare(exercise: Exercise, case: Program, answer: Answer) -> Attempt:
                 message = problem
                 rows = [code, ("Expected", show(value)), ("Got", show(got[-1][name]))]
     return Attempt(case, (), expected, got, message, rows=rows)
+
+
+@functools.lru_cache(256)  # A diagnosis tries each case with many answers.
+def _expected(exercise: Exercise, case: Program) -> list[Seen]:
+    assert exercise.reference is not None
+    return list(_steps(exercise, case, exercise.reference))
 
 
 def _steps(exercise: Exercise, case: Program, answer: Answer) -> Iterator[Seen]:

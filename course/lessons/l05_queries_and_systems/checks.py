@@ -224,7 +224,7 @@ def any_systems(dice: Dice) -> Case:
     """Each waits for some of those before it in a hidden order, and now and then for any at all."""
     hidden = dice.shuffled(dice.subset(["fly", "fall", "draw", "splash", "age", "f"], 0.8))
     waits = {
-        name: dice.subset(["gone", *hidden[:n]], 0.3) + dice.subset(hidden, 0.02)
+        name: dice.subset(hidden[:n], 0.3) + dice.subset(["gone", *hidden], 0.025)
         for n, name in enumerate(hidden)
     }
     return call({name: waits[name] for name in dice.shuffled(hidden)})

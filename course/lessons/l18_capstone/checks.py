@@ -296,7 +296,7 @@ EAT_PREY = Exercise(
             ("shark", -0.1, 0),
             ("shark", 0.1, 0),
             FISH,
-            ("fish", 0.4, 0),
+            ("fish", 0, 0.3),
         ),
         meal("the player is nearer than a fish", SHARK, ("fish", 0.4, 0), ("you", -0.2, 0)),
         meal("no fish", SHARK),

@@ -13,7 +13,7 @@ test_proofs = prove(
             (lambda fps, count: int(1e6 / fps / count), "cut off"),
             (lambda fps, count: round(1e6 / fps / count, 2), "rounded"),
             (lambda fps, count: print(1e6 / fps / count), "Printing is not returning"),
-(lambda fps, count: 1e6 // fps / count, "cut the fraction off"),
+            (lambda fps, count: 1e6 // fps / count, "cut the fraction off"),
         ],
     )
 )
