@@ -14,6 +14,7 @@ from course.grading import (
     call,
     program,
 )
+from course.jobs import Handle, Scheduler
 from course.lessons.l10_jobs import pictures, reference
 from course.lessons.l10_jobs.reference import Uses
 from course.memory import NativeArray, Persistent
@@ -230,6 +231,14 @@ def complete_jobs_on(array: NativeArray) -> None:
         job.complete()
 
 
+class Watched(Scheduler):
+    got_a_parallel_job = False
+
+    def parallel(self, *args: Any, **options: Any) -> Handle:
+        self.got_a_parallel_job = True
+        return super().parallel(*args, **options)
+
+
 def frames(about: str, depths: list[float], count: int, *peeks: str) -> Case:
     lines = [f"depth, hunger = filled(heap, {depths}), filled(heap, [0, 5])", "after = []"]
     lines += ["after = [schedule_frame(scheduler, temp, depth, hunger, after)]"] * count
@@ -251,9 +260,10 @@ SCHEDULE_FRAME = Exercise(
         "Keep the handle of `find_middle` for the `after=` of `scheduler.parallel(close_up, "
         "len(depth), ...)`. Return `combine` of that job's handle and the handle of `digest`.",
     ],
-    names={f.__name__: f for f in (Persistent, filled, held_by_a_job, complete_jobs_on)},
+    names={f.__name__: f for f in (Persistent, filled, held_by_a_job, complete_jobs_on)}
+    | {"Scheduler": Watched},
     cases=[
-        frames("the worked example", [0, 2, 10], 1),
+        frames("the worked example", [0, 2, 10], 1, "scheduler.got_a_parallel_job"),
         frames(
             "it returns without waiting", [0, 2], 1, "held_by_a_job(depth)", "held_by_a_job(hunger)"
         ),
@@ -263,7 +273,7 @@ SCHEDULE_FRAME = Exercise(
             1,
             "complete_jobs_on(hunger)",
             "held_by_a_job(depth)",
-            "temp.used > 0",
+            "len(scheduler.pending) >= 2",
         ),
         frames(
             "the other two do not wait for `digest`",

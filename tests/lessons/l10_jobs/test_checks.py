@@ -86,6 +86,14 @@ def scheduling(frees=True, chained=False, waits=False):
     return answer
 
 
+def digests_late(scheduler, temp, depth, hunger, after, parallel=True):
+    middle = NativeArray(1, float, temp)
+    found = scheduler.schedule(find_middle, depth, Write(middle), after=after)
+    run = scheduler.parallel if parallel else lambda f, *a, **k: scheduler.schedule(f, 0, *a, **k)
+    moved = run(close_up, len(depth), middle, Write(depth), after=[found], dispose=[middle])
+    return combine(moved, scheduler.schedule(digest, Write(hunger), after=[found]))
+
+
 test_proofs = prove(
     Proof(
         "split_range",
@@ -125,6 +133,8 @@ test_proofs = prove(
             (scheduling(frees=False), "The scratch is a leak"),
             (scheduling(chained=True), "do not wait for `digest`"),
             (scheduling(waits=True), "returns without waiting"),
+            (digests_late, "`digest` does not wait"),
+            (functools.partial(digests_late, parallel=False), "got_a_parallel_job` is False"),
         ],
     ),
 )
