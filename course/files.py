@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one or the new one, whole."""
+"""Where the course's files are, and writing one so that a crash leaves the old or the new whole."""
 
 import errno
 import os
@@ -8,6 +8,12 @@ from pathlib import Path
 
 IN_USE = (5, 32)  # Windows's errors for a file that another program has open.
 PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
+
+
+def content_root() -> Path:
+    """The folder of the notebooks' folders: in the package in a wheel, beside it in a clone."""
+    package = Path(__file__).resolve().parent
+    return package / "content" if (package / "content").is_dir() else package.parent
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:

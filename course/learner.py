@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from course.grading.catalog import Catalog
+from course.grading.engine import Engine, loading, steps
 from course.grading.folders import grade_path
 from course.grading.judge.exercise import Exercise
 from course.grading.judge.trial import judge
@@ -29,10 +31,16 @@ HINT_COLOUR = "#56b4e9"
 
 _passed: dict[str, object] = {}
 _hints_given: Counter[str] = Counter()
+_imported: list[tuple[bytes, ...]] = []
 
 
 def check(answer: object) -> Verdict:
-    """Try an answer and show what happened. Pass the function or class itself: `check(bounce)`."""
+    """Try an answer and show what happened. Pass the function or class itself: `check(bounce)`.
+
+    A workshop's step goes by its name, and is tried on the saved files: `check("entity_ids")`.
+    """
+    if isinstance(answer, str) and (step := CATALOG.find(answer)) and step.part:
+        return _check_step(step)
     exercise = _exercise_for(answer, sys._getframe(1).f_locals)
     if exercise is None:
         verdict = Verdict(getattr(answer, "__name__", "check"), "error", _unknown(answer, "check"))
@@ -105,6 +113,25 @@ def grade(
     return grade_path(Path(path), CATALOG.package, timeout, quick, lessons, shown)
 
 
+def _check_step(step: Exercise) -> Verdict:
+    folder = steps.engine_folder()
+    verdict = judge(step, Engine(folder))
+    if verdict:
+        steps.passed.add((step.id, loading.sources(folder)))
+    if shell := get_ipython():
+        shell.events.register("pre_run_cell", _notice_edits)  # A second time does nothing.
+    _show(verdict.text(), verdict.html())
+    return verdict
+
+
+def _notice_edits(_: object) -> None:
+    """So that `from my_engine import World`, in a cell of the learner's own, is never stale."""
+    with suppress(OSError):
+        if _imported != [now := loading.sources(steps.engine_folder())]:
+            _imported[:] = [now]
+            loading.forget()
+
+
 def _course_folder() -> Path:
     """The whole workspace, since a copy of an exercise may have been saved anywhere in it."""
     here = Path.cwd()
@@ -123,10 +150,14 @@ def _exercise_for(answer: object, namespace: Mapping[str, Any]) -> Exercise | No
     names = [getattr(answer, "__name__", None)]
     names += [name for name, value in list(namespace.items()) if value is answer]
     found = (CATALOG.find(name) for name in names if isinstance(name, str))
-    return next(filter(None, found), None)
+    return next((exercise for exercise in found if exercise and not exercise.part), None)
 
 
 def _unknown(answer: object, verb: str) -> str:
+    if isinstance(answer, str) and not CATALOG.find(answer):
+        names = [exercise.id for exercise in CATALOG.exercises() if exercise.part]
+        if close := difflib.get_close_matches(answer, names, 1, cutoff=0.8):
+            return f"No step is called `{answer}`. Did you mean `{close[0]}`?"
     if not callable(answer):
         return (
             f"`{verb}` needs the function or class itself, but it got {kind(answer)}. "

@@ -13,6 +13,12 @@ import pytest
 FOLDERS = ("exercises", "solutions")
 
 
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """The engine is graded through its workshops. A learner's own tests in it are still run."""
+    in_engine = collection_path.parent.name == "my_engine"
+    return (in_engine and not collection_path.name.startswith("test_")) or None
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
     if file_path.suffix == ".ipynb" and file_path.parent.name in FOLDERS:
         return Notebook.from_parent(parent, path=file_path)
@@ -41,7 +47,7 @@ class Answer(pytest.Item):
             result = self.parent.results[self.name]
         except (ValueError, OSError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        if result.status == "not_started":
+        if result.status in ("not_started", "borrowed"):
             pytest.skip(result.label)
         if result.status != "passed":
             pytest.fail(f"{result.label}\n{result.message}", pytrace=False)

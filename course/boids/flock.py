@@ -1,6 +1,6 @@
 """A flock of fish, stepped by one of three methods that follow the same rules."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from course.boids.grid import GridMethod
 from course.boids.objects import ObjectsMethod
 from course.boids.params import LIMIT, Params, tuning
 from course.boids.systems import RULES, BuffersMethod, Rules
-from course.ecs import World
+from course.ecs import AnyWorld, World
+from course.ecs.protocol import require_world
+from course.jobs import Scheduler
 from course.validate import Array, number, points, whole
 
 # The first two test all pairs: past their limits, one step would take minutes.
@@ -28,7 +30,8 @@ class Flock:
     """`n` fish, spread through a box with random headings.
 
     With `method="buffers"`, `rules` swaps in your own kernels by name: "walls", "separation",
-    "alignment" or "cohesion". `threads=None` uses every core.
+    "alignment" or "cohesion". `threads=None` uses every core. The grid method also runs on
+    another engine's empty `world`.
 
     >>> flock = Flock(50, method="objects")
     >>> flock.step(1 / 60)
@@ -45,6 +48,7 @@ class Flock:
         method: str = "grid",
         threads: int | None = None,
         rules: Rules | None = None,
+        world: AnyWorld | None = None,
     ) -> None:
         params, count = _checked_params(params), _checked_count(n, method)
         random = np.random.default_rng(None if seed is None else whole("seed", seed))
@@ -52,7 +56,7 @@ class Flock:
         positions = random.uniform(-half, half, (count, 3)).astype(np.float32)
         headings = random.standard_normal((count, 3), np.float32)
         headings *= params.initial_speed / np.linalg.norm(headings, axis=1, keepdims=True)
-        self._start(positions, headings, params, method, threads, rules)
+        self._start(positions, headings, params, method, threads, rules, world)
 
     @classmethod
     def from_arrays(
@@ -64,6 +68,7 @@ class Flock:
         method: str = "grid",
         threads: int | None = None,
         rules: Rules | None = None,
+        world: AnyWorld | None = None,
     ) -> Self:
         """A flock with a copy of these (n, 3) positions and velocities."""
         where = points("positions", positions, 3, LIMIT)
@@ -76,7 +81,7 @@ class Flock:
         _checked_count(len(where), method)
         flock = cls.__new__(cls)
         where, how_fast = where.astype(np.float32), how_fast.astype(np.float32)
-        flock._start(where, how_fast, _checked_params(params), method, threads, rules)
+        flock._start(where, how_fast, _checked_params(params), method, threads, rules, world)
         return flock
 
     def _start(
@@ -87,10 +92,17 @@ class Flock:
         method: str,
         threads: int | None,
         rules: Rules | None,
+        world: AnyWorld | None,
     ) -> None:
         _check_rules(rules or {}, method)
         self.method = method
-        self.world = World(threads)  # It stays empty under the objects method.
+        # The world stays empty under the objects method.
+        self.world: Any = World(threads) if world is None else require_world(world, empty=True)
+        if method == "buffers" and not isinstance(self.world, World):
+            raise ValueError("Method 'buffers' needs the package's World. Use method='grid'.")
+        self._scheduler = (
+            self.world.scheduler if isinstance(self.world, World) else Scheduler(threads)
+        )
         self._params, self._count, self._closed = params, len(positions), False
         self._method: ObjectsMethod | BuffersMethod | GridMethod
         numbers = tuning(params, self.box_size)
@@ -104,7 +116,7 @@ class Flock:
         if method == "buffers":
             self._method = BuffersMethod(self.world, numbers, rules or {})
         else:
-            self._method = GridMethod(self.world, numbers)
+            self._method = GridMethod(self.world, numbers, self._scheduler)
 
     def step(self, dt: float) -> None:
         """Move every fish on by `dt` seconds. The first call may wait for numba to compile."""
@@ -152,7 +164,7 @@ class Flock:
 
     def close(self) -> None:
         """Free the scratch memory now, not when Python collects the flock."""
-        self.world.scheduler.complete_all()
+        self._scheduler.complete_all()
         self._method.close()
         self._closed = True
 

@@ -8,7 +8,8 @@ import numpy as np
 from course.boids.components import Position, Velocity
 from course.boids.grid_kernels import VECTOR, Shape, sort_fish, steer_and_move
 from course.boids.params import Tuning
-from course.ecs import World, Write, system
+from course.ecs import AnyWorld, Write, system
+from course.jobs import Scheduler
 from course.jobs.scheduler import PIECES_A_WORKER
 from course.memory import NativeArray, Persistent
 from course.validate import Array
@@ -28,21 +29,21 @@ def grid_shape(count: int, tuning: Tuning) -> Shape:
 class GridMethod:
     """Its scratch memory lasts from frame to frame, and is replaced only when it is outgrown."""
 
-    def __init__(self, world: World, tuning: Tuning) -> None:
-        self.tuning = tuning
+    def __init__(self, world: AnyWorld, tuning: Tuning, scheduler: Scheduler) -> None:
+        self.tuning, self._scheduler = tuning, scheduler
         self.heaps: dict[str, Persistent] = {}
         self._scratch: dict[str, list[NativeArray]] = {}
         self._fish = world.query(Write(Position), Write(Velocity))
         world.systems.add(system(writes=[Position, Velocity])(self.steer_and_move))
 
-    def steer_and_move(self, world: World, dt: float) -> None:
+    def steer_and_move(self, world: AnyWorld, dt: float) -> None:
         tables = list(self._fish)
         if len(tables) == 1:
             position, velocity = tables[0]
-            self._step(world, position, velocity, dt)
+            self._step(position, velocity, dt)
         elif tables:  # Someone has given a few fish another component.
             position, velocity = map(np.concatenate, zip(*tables, strict=True))
-            self._step(world, position, velocity, dt)
+            self._step(position, velocity, dt)
             fish = self._fish.entities()
             world.set(fish, Position(position), Velocity(velocity))
 
@@ -50,8 +51,8 @@ class GridMethod:
         for name in list(self.heaps):
             self._free(name)
 
-    def _step(self, world: World, position: Array, velocity: Array, dt: float) -> None:
-        count, workers = len(position), world.scheduler.workers
+    def _step(self, position: Array, velocity: Array, dt: float) -> None:
+        count, workers = len(position), self._scheduler.workers
         shape = grid_shape(count, self.tuning)
         keys, starts, records = self._arrays(
             "sorting",
@@ -72,7 +73,7 @@ class GridMethod:
             ((pieces, 6, room), np.float32),
         )
         arguments = position, velocity, shape, starts, records, Write(ends), Write(near)
-        world.scheduler.parallel(
+        self._scheduler.parallel(
             steer_and_move, pieces, *arguments, self.tuning, np.float32(dt), batch=1
         ).complete()
 

@@ -34,7 +34,7 @@ Solutions = Annotated[
 Timeout = Annotated[float, typer.Option(help="Seconds that one cell may take.")]
 Lessons = Annotated[
     list[str] | None,
-    typer.Option("--lesson", help="Grade only these, there or not: 3, or 1,4, or 0-5."),
+    typer.Option("--lesson", help="Grade only these, there or not: 3, or 1,4b, or 0-5."),
 ]
 
 
@@ -76,6 +76,19 @@ def reset(
     print(f"Restored {name}. If it is open in JupyterLab, use File > Reload Notebook from Disk.")
     if backup:
         print(f"Your version is in {backup}.")
+
+
+@app.command()
+def borrow(
+    part: Annotated[str, typer.Argument(help="A file of my_engine, such as tables.")],
+    folder: Folder = None,
+) -> None:
+    """Stuck in a workshop? Use the reference's file in your engine, keeping a backup of yours."""
+    backup = workspace.borrow(part, workspace.find_workspace(folder))
+    print(f"Borrowed {part}. It earns no points, but the parts that you build on it do.")
+    print("If the file is open in JupyterLab, use File > Reload Python File from Disk.")
+    if backup:
+        print(f"Your version is {backup}. Copy it back to go on with it.")
 
 
 @app.command()

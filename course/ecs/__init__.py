@@ -11,6 +11,7 @@ from course.ecs.errors import (
     StructuralChangeError,
 )
 from course.ecs.lookup import Lookup, Pinned, contains, fetch, pinned_value
+from course.ecs.protocol import AnyWorld
 from course.ecs.query import Query
 from course.ecs.summary import TableInfo
 from course.ecs.systems import System, system
@@ -22,6 +23,7 @@ from course.jobs import Write
 __all__ = [
     "CHUNK_BYTES",
     "AccessError",
+    "AnyWorld",
     "Buffers",
     "Commands",
     "Component",

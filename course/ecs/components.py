@@ -39,6 +39,13 @@ class Component:
     def __deepcopy__(self, memo: object) -> Component:
         return self
 
+    @property
+    def value(self) -> Any:
+        """What the bare type stands for: zeros, the shared default, or None for a tag."""
+        if isinstance(self, Data):
+            return Value(self, self.zero).value
+        return getattr(self, "default", None)
+
     def describe(self) -> str:
         """The name with its kind and layout."""
         return f"{self.name} ({self.kind})"
@@ -54,10 +61,19 @@ class Value:
         self.data = data
 
     def __repr__(self) -> str:
-        data = self.data
-        if isinstance(self.type, Data) and isinstance(data, bytes):
-            data = self.type.rows(data)[0]
+        data = self.value
         return f"{self.type}({reprlib.repr(data.tolist() if hasattr(data, 'tolist') else data)})"
+
+    @property
+    def value(self) -> Any:
+        """The data as numpy has it, for one entity or for many, or else the shared value.
+
+        >>> component("Size", np.float32, 2)([3, 4]).value
+        array([3., 4.], dtype=float32)
+        """
+        if isinstance(self.type, Data) and isinstance(self.data, bytes):
+            return self.type.rows(self.data)[0]
+        return self.data
 
 
 Item = Value | Component

@@ -37,7 +37,9 @@ class System:
         self._spelt = {other for other in after + before if isinstance(other, str)}
 
     def __call__(self, world: Any, *args: Any, **kwargs: Any) -> Any:
-        return world.systems.run(self, world, *args, **kwargs)
+        if isinstance(systems := getattr(world, "systems", None), Systems):
+            return systems.run(self, world, *args, **kwargs)
+        return self.function(world, *args, **kwargs)  # Another engine's world.
 
     def __repr__(self) -> str:
         return f"<system {self.name}: reads {list(self.reads)}, writes {list(self.writes)}>"

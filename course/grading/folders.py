@@ -13,6 +13,7 @@ from course.grading.runner import cache
 from course.grading.runner.notebook import UNWRITTEN
 from course.grading.runner.pool import Graded, GradingPool, finishing
 from course.jobs.pool import core_count
+from course.parts import PACKAGE
 
 MAX_WORKERS = 4
 
@@ -70,10 +71,13 @@ def _in_file(path: Path, lessons: Lessons) -> Choice:
     if not (found := notebook.lessons(lessons)):
         raise ValueError(f"{path} holds none of the exercises. Give a file from exercises/.")
     notes = [note for lesson in found for note in notebook.spare_stubs(lessons[lesson])]
-    return Choice(dict.fromkeys(found, notebook), notes=notes)
+    choice, engine = Choice(dict.fromkeys(found, notebook), notes=notes), path.with_name(PACKAGE)
+    choice.take_engine(engine if engine.is_dir() else None, lessons, found)
+    return choice
 
 
 def _home(path: Path) -> Path:
+    path = path.parent if path.name == PACKAGE else path
     return next(folder for folder in (path / "exercises", path, path.parent) if folder.is_dir())
 
 

@@ -22,11 +22,13 @@ class Result:
     points: int
     max_points: int
     message: str
+    part: str = ""
+    """For a workshop's step, its file of the engine."""
 
     @classmethod
     def of(cls, exercise: Exercise, notebook: str, status: Status, message: str) -> "Result":
         points = exercise.points if status == "passed" else 0
-        return cls(exercise.id, notebook, status, points, exercise.points, message)
+        return cls(exercise.id, notebook, status, points, exercise.points, message, exercise.part)
 
     @property
     def label(self) -> str:
@@ -49,6 +51,7 @@ class Report:
 
     def to_json(self) -> dict[str, Any]:
         exercises = [asdict(result) for result in self.exercises]
+        exercises = [{k: v for k, v in row.items() if k != "part" or v} for row in exercises]
         return {"points": self.points, "max_points": self.max_points, "exercises": exercises}
 
     def to_gradescope(self) -> dict[str, Any]:
@@ -73,7 +76,9 @@ class Report:
             f"{name}  {score}  {', '.join(result.label for result in results)}"
             for name, score, results in self._notebooks()
         ]
-        return "\n".join([self._total(), *rows, *self.notes, self._next_step()])
+        return "\n".join(
+            [self._total(), *rows, *self._engine_line(), *self.notes, self._next_step()]
+        )
 
     def html(self) -> str:
         rows = "".join(
@@ -86,6 +91,7 @@ class Report:
             COLOURS["not_started"],
             f"<b>{self._total()}</b>",
             prose(self._next_step()),
+            _engine_chart(self._parts()),
             f'<div style="{grid};align-items:baseline">{rows}</div>',
             *map(prose, self.notes),
         )
@@ -97,10 +103,10 @@ class Report:
             table.add_row(Text(name), score, Text("\n").join(labels))
         parts: list[RenderableType] = [table, Text()]
         for result in self.exercises:
-            if result.status not in ("passed", "not_started"):
+            if result.status not in ("passed", "not_started", "borrowed"):
                 parts.append(Text(result.label, f"bold {COLOURS[result.status]}"))
                 parts.append(Padding(Text(result.message), (0, 0, 1, 2), expand=False))
-        notes = map(Text, self.notes)
+        notes = map(Text, [*self._engine_line(), *self.notes])
         return Group(*parts, *notes, Text(self._total(), "bold"), Text(self._next_step()))
 
     def _notebooks(self) -> list[tuple[str, str, list[Result]]]:
@@ -110,17 +116,49 @@ class Report:
         reports = {name: Report(results) for name, results in groups.items()}
         return [(name, f"{r.points}/{r.max_points}", groups[name]) for name, r in reports.items()]
 
+    def _parts(self) -> dict[str, tuple[Status, str]]:
+        """For each file of the engine, a status that colours it and words for how it stands."""
+        found: dict[str, tuple[Status, str]] = {}
+        for part in dict.fromkeys(result.part for result in self.exercises if result.part):
+            steps = [result.status for result in self.exercises if result.part == part]
+            done = steps.count("passed")
+            if "borrowed" in steps:
+                found[part] = "borrowed", "borrowed"
+            elif {*steps} <= {"not_started", "missing"}:
+                found[part] = "not_started", "not begun"
+            else:
+                found[part] = (
+                    "passed" if done == len(steps) else "failed",
+                    f"own, {done}/{len(steps)}",
+                )
+        return found
+
+    def _engine_line(self) -> list[str]:
+        parts = [f"{part} ({words})" for part, (_, words) in self._parts().items()]
+        return [f"Your engine: {', '.join(parts)}."] if parts else []
+
     def _total(self) -> str:
         return f"{self.points} of {self.max_points} point{'s' * (self.max_points != 1)}"
 
     def _next_step(self) -> str:
         for result in self.exercises:
-            if result.status != "passed":
+            if result.status not in ("passed", "borrowed"):
                 verbs = {"not_started": "start", "missing": "put back"}
                 return (
                     f"Next: {verbs.get(result.status, 'mend')} `{result.id}` in {result.notebook}."
                 )
         return "Every exercise here has passed."
+
+
+def _engine_chart(parts: dict[str, tuple[Status, str]]) -> str:
+    boxes = "".join(
+        f'<div style="padding:3px 8px;border-radius:4px;text-align:center;border:2px '
+        f"{'dashed' if status == 'not_started' else 'solid'} {COLOURS[status]};background:"
+        f'{COLOURS[status]}{"00" if status == "not_started" else "40"}">'
+        f'<div style="{CODE_FONT}">{part}</div><small>{words}</small></div>'
+        for part, (status, words) in parts.items()
+    )
+    return boxes and f'Your engine<div style="display:flex;flex-wrap:wrap;gap:5px">{boxes}</div>'
 
 
 def _chip(result: Result) -> str:

@@ -17,7 +17,9 @@ from course.shooter.components import (
     Previous,
     Radius,
     RingBarrage,
+    Rules,
     Speed,
+    Tally,
     Tint,
 )
 from course.shooter.game import Game
@@ -45,9 +47,11 @@ __all__ = [
     "Radius",
     "Ring",
     "RingBarrage",
+    "Rules",
     "Scores",
     "Settings",
     "Speed",
+    "Tally",
     "Tint",
     "circle_hits",
     "dodge",

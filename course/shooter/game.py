@@ -3,8 +3,9 @@
 import copy
 from collections.abc import Hashable
 
-from course.ecs import Component, Prefab, System, World
+from course.ecs import AnyWorld, Component, Prefab, System, World
 from course.ecs.components import Shared, Value
+from course.ecs.protocol import require_world
 from course.shooter import components as c
 from course.shooter.settings import FIELD, Controls, Settings
 from course.shooter.systems import SYSTEMS
@@ -16,7 +17,8 @@ MAX_DT = 10
 class Game:
     """A vertical bullet-hell game. The score is the seconds survived.
 
-    Without `frame_cost`, a game is a pure function of its seed and its controls.
+    Without `frame_cost`, a game is a pure function of its seed and its controls. It runs on
+    another engine if you give it that engine's empty `world`.
 
     >>> game = Game(Settings(), seed=0)
     >>> game.step(0.5, Controls(move=(1, 0), fire=True))
@@ -25,14 +27,19 @@ class Game:
     """
 
     def __init__(
-        self, settings: Settings | None = None, seed: int = 0, *, threads: int | None = None
+        self,
+        settings: Settings | None = None,
+        seed: int = 0,
+        *,
+        threads: int | None = None,
+        world: AnyWorld | None = None,
     ) -> None:
         if not isinstance(settings, Settings | None):
             raise TypeError(f"settings must be Settings(...), not {settings!r}.")
         self._settings = settings = settings or Settings()
         self.seed = whole("seed", seed)
         self.score = 0.0
-        self.world = world = World(threads)
+        self.world = world = World(threads) if world is None else require_world(world, empty=True)
         start = (0, -0.35 * FIELD[1])
         self.player = world.spawn(
             *(c.Player, c.Position(start), c.Previous(start), c.Life(settings.life)),

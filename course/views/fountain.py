@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from course.ecs import Component, Disabled, Prefab, TableInfo, World, Write, component, system
+from course.ecs import AnyWorld, Component, Disabled, Prefab, World, Write, component, system
+from course.ecs.protocol import AnyTable
 from course.validate import Array
 from course.views import theme
 from course.views.card.view import grading
@@ -32,7 +33,7 @@ class FountainView(LiveView):
     larger. The floor is at y = 0. `note` goes on the status line.
     """
 
-    def __init__(self, make: Callable[[], World], *, note: str = "") -> None:
+    def __init__(self, make: Callable[[], AnyWorld], *, note: str = "") -> None:
         if not callable(make):
             raise TypeError(
                 f"FountainView needs a function that makes a world, but got {type(make).__name__}. "
@@ -40,7 +41,7 @@ class FountainView(LiveView):
             )
         self._make, self._note = make, note
         self._balls = Particles()
-        self._colors: dict[tuple[Component, ...], str] = {}
+        self._colors: dict[frozenset[Component], str] = {}
         self.world = World() if grading() else self._new_world()
         self._switches = SystemSwitches(lambda: self.world)
         scene = Scene(
@@ -62,9 +63,9 @@ class FountainView(LiveView):
         )
         self._attempt(self._run_ahead)
 
-    def _new_world(self) -> World:
+    def _new_world(self) -> AnyWorld:
         world = self._make()
-        if not isinstance(world, World):
+        if not isinstance(world, AnyWorld):
             raise TypeError(
                 f"FountainView's function returned {type(world).__name__}. "
                 "End it with `return world`."
@@ -85,25 +86,25 @@ class FountainView(LiveView):
             for table in self.world.tables()
             if Position in table.types and {Prefab, Disabled}.isdisjoint(table.types)
         ]
-        counts = [table.count for table in tables]
+        counts = [len(table.entities) for table in tables]
         entities = np.concatenate([np.empty(0, np.int64), *(table.entities for table in tables)])
         colors = [list(bytes.fromhex(self._color(table)[1:])) for table in tables]
         paint = np.repeat(np.reshape(colors, (-1, 3)) / 255, counts, axis=0)
-        radii = np.repeat([0.15 if t.types == (Position,) else 0.05 for t in tables], counts)
+        radii = np.repeat([0.15 if len(t.types) == 1 else 0.05 for t in tables], counts)
         self._balls.show(self.world.get(entities, Position), paint, radii)
         status = f"{len(entities):,} entities"
         return Frame(f"{status} · {self._note}" if self._note else status, self._key(tables))
 
-    def _color(self, table: TableInfo) -> str:
+    def _color(self, table: AnyTable) -> str:
         unused = theme.PALETTE[len(self._colors) % len(theme.PALETTE)]
-        return self._colors.setdefault(table.types, unused)
+        return self._colors.setdefault(frozenset(table.types), unused)
 
-    def _key(self, tables: list[TableInfo]) -> Picture:
+    def _key(self, tables: list[AnyTable]) -> Picture:
         svg, systems = Svg(_SIDE, _HEIGHT), self.world.systems
         svg.text(16, 22, "Systems, in order", bold=True)
         y = 36
         for number, name in enumerate(systems.order[:_MOST_SYSTEMS], 1):
-            on = systems.enabled(name)
+            on = name not in systems.off
             svg.rect(16, y, _SIDE - 32, 21, theme.SLATE if on else "none", stroke=theme.GRID)
             label = f"{number}  {name[:16]}"
             svg.text(24, y + 10.5, label, theme.TEXT if on else theme.MUTED, size=12, mono=True)
@@ -114,12 +115,12 @@ class FountainView(LiveView):
         y += 40
         for table in tables[:_MOST_TABLES]:
             svg.circle(22, y, 6, self._color(table))
-            svg.text(36, y, f"{table.count:,}", size=13)
-            for line in textwrap.wrap(", ".join(map(str, table.types)), 26, max_lines=2):
+            svg.text(36, y, f"{len(table.entities):,}", size=13)
+            for line in textwrap.wrap(", ".join(sorted(map(str, table.types))), 26, max_lines=2):
                 y += 15
                 svg.text(36, y, line, theme.MUTED, size=12)
             y += 22
-        return svg.picture(f"The systems are {systems}.")
+        return svg.picture(f"The systems are {', '.join(systems.order)}.")
 
 
 def jet(rng: np.random.Generator, count: int, spread: float) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from course.ecs import World
+from course.ecs import AnyWorld
 from course.views.controls import Control, switch
 
 __all__ = ["SystemSwitches"]
@@ -14,12 +14,12 @@ class SystemSwitches:
     `world` is a function that returns the world, since Reset may make a new one.
     """
 
-    def __init__(self, world: Callable[[], World]) -> None:
+    def __init__(self, world: Callable[[], AnyWorld]) -> None:
         if not callable(world):
             raise TypeError("SystemSwitches needs a function, as in SystemSwitches(lambda: world).")
         self._world, systems = world, world().systems
         self._switches = [
-            switch(name, systems.enabled(name), lambda _: self.apply()) for name in systems.order
+            switch(name, name not in systems.off, lambda _: self.apply()) for name in systems.order
         ]
 
     def apply(self) -> None:
@@ -27,7 +27,7 @@ class SystemSwitches:
         systems = self._world().systems
         for control in self._switches:
             if control.label in systems.order:
-                systems.enable(control.label, control.value)
+                (systems.off.discard if control.value else systems.off.add)(control.label)
 
     def __iter__(self) -> Iterator[Control]:
         return iter(self._switches)

@@ -2,6 +2,7 @@
 
 from course.voxels.blocks import KINDS, SIDES, SIZE, locate
 from course.voxels.chunk_file import ChunkFileError
+from course.voxels.loaders import Task
 from course.voxels.meshing import mesh_chunk, quads
 from course.voxels.store import ChunkStore
 from course.voxels.terrain import generate, ground_height
@@ -15,6 +16,7 @@ __all__ = [
     "SIZE",
     "ChunkFileError",
     "ChunkStore",
+    "Task",
     "VoxelWorld",
     "atlas",
     "generate",

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from course.jobs import pool
 
@@ -27,6 +27,16 @@ class Task:
             self.result = self.work()
         except Exception as error:
             self.error = error
+
+
+class Loader(Protocol):
+    """What the streamer asks of a loader. `Blocking` says what each method means."""
+
+    def submit(self, tasks: list[Task]) -> None: ...
+    def finished(self) -> Iterator[Task]: ...
+    def waiting(self) -> list[Task]: ...
+    def drop_waiting(self) -> list[Task]: ...
+    def pause(self, seconds: float) -> None: ...
 
 
 class Blocking:

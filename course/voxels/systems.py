@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from course.ecs import Component, World, system
+from course.ecs import AnyWorld, Component, system
 from course.validate import Array
 from course.voxels import meshing
 from course.voxels.blocks import SIZE, Coord, around, steps_between
@@ -22,7 +22,7 @@ from course.voxels.components import (
     Version,
 )
 from course.voxels.edits import Edits
-from course.voxels.loaders import Blocking, Task
+from course.voxels.loaders import Loader, Task
 from course.voxels.regions import Box, Display, Layout
 
 READ_ATTEMPTS = 8
@@ -31,9 +31,11 @@ FIRST = -(2**40)  # Saves, merges and meshes go before any load: they finish wha
 
 
 class Streamer:
-    def __init__(self, layout: Layout, edits: Edits, loader: Blocking, ask_once: bool) -> None:
+    def __init__(
+        self, world: AnyWorld, layout: Layout, edits: Edits, loader: Loader, ask_once: bool
+    ) -> None:
         self.layout, self.edits, self.loader, self.ask_once = layout, edits, loader, ask_once
-        self.world = World(threads=1)
+        self.world = world
         self.chunks, self.display = Chunks(layout), Display(layout)
         self.player: Coord = (0, 0, 0)
         self.center: Coord | None = None  # The chunk that the plan was made for.
@@ -59,7 +61,7 @@ class Streamer:
         busy = self._may_unload or self._may_mesh or self._unmerged or any(self.out.values())
         return self.player == self.center and not busy
 
-    def replan(self, world: World, dt: float) -> None:
+    def replan(self, world: AnyWorld, dt: float) -> None:
         """When the player changes chunk, drop what is waiting and ask again, nearest first."""
         self._replanned = self.player != self.center
         if not self._replanned:
@@ -91,7 +93,7 @@ class Streamer:
         requests = [c for c in self.layout.requests(center, self.ask_once) if c not in known]
         self._submit([self._load_task(coord, place) for place, coord in enumerate(requests)])
 
-    def unload(self, world: World, dt: float) -> None:
+    def unload(self, world: AnyWorld, dt: float) -> None:
         """Free the blocks of unloaded chunks, but for those that a mesh task still reads."""
         if not self._may_unload:
             return
@@ -107,7 +109,7 @@ class Streamer:
                 break
         self._may_unload = len(gone) > 0
 
-    def receive(self, world: World, dt: float) -> None:
+    def receive(self, world: AnyWorld, dt: float) -> None:
         """Take in finished work until the frame's time is up."""
         if self._may_unload:
             return  # Make room first.
@@ -126,7 +128,7 @@ class Streamer:
             if perf_counter() > self.deadline:
                 break
 
-    def queue_meshing(self, world: World, dt: float) -> None:
+    def queue_meshing(self, world: AnyWorld, dt: float) -> None:
         """A chunk is meshed once its six neighbours are loaded."""
         if not self._may_mesh or self._spent_on_planning():
             return
@@ -145,7 +147,7 @@ class Streamer:
             world.remove(begun if len(begun) > 1 else begun[0], NeedsMesh)  # One alone is quicker.
             self._submit(tasks)
 
-    def queue_merging(self, world: World, dt: float) -> None:
+    def queue_merging(self, world: AnyWorld, dt: float) -> None:
         """A near chunk is shown by itself. A far region is merged once it has all its meshes."""
         if self._spent_on_planning():
             return

@@ -2,17 +2,20 @@
 
 import math
 import os
+from collections.abc import Callable
 from time import perf_counter
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from course.ecs import AnyWorld, World
+from course.ecs.protocol import require_world
 from course.jobs.pool import core_count
 from course.validate import Array, number, whole
 from course.voxels.blocks import Coord, locate
 from course.voxels.components import ChunkCoord, FaceCount, Failed, Slot
 from course.voxels.edits import Edits, save_open_worlds
-from course.voxels.loaders import LOADERS
+from course.voxels.loaders import LOADERS, Loader
 from course.voxels.picking import blocks_along
 from course.voxels.regions import Box, Layout, Mesh
 from course.voxels.store import ChunkStore
@@ -37,8 +40,9 @@ class Stats(NamedTuple):
 class VoxelWorld:
     """The world in `folder`, which remembers its seed. Use it from one thread.
 
-    `loader` is "blocking", "relay" or "draining". `read_delay` makes each read slower by that many
-    seconds. With `ask_once=False`, each region asks for its own chunks, shared ones too.
+    `loader` is "blocking", "relay", "draining", or a class of your own that takes `workers`.
+    `read_delay` makes each read slower by that many seconds. With `ask_once=False`, each region
+    asks for its own chunks, shared ones too. `world` is another engine's empty world to run on.
     """
 
     def __init__(
@@ -48,20 +52,23 @@ class VoxelWorld:
         near_radius: int = 1,
         far_shells: int = 1,
         *,
-        loader: str = "draining",
+        loader: str | Callable[[int], Loader] = "draining",
         workers: int | None = None,
         read_delay: float = 0,
         ask_once: bool = True,
+        world: AnyWorld | None = None,
     ) -> None:
         layout = Layout(near_radius, far_shells)
-        if not isinstance(loader, str) or loader not in LOADERS:
+        world = World(threads=1) if world is None else require_world(world, empty=True)
+        make_loader = LOADERS.get(loader) if isinstance(loader, str) else loader
+        if not callable(make_loader):
             raise ValueError(f"There is no loader {loader!r}. Choose one of {list(LOADERS)}.")
         spare_cores = min(max(core_count() - 1, 1), 4)
         workers = spare_cores if workers is None else whole("workers", workers, 1, 64)
         self.store = ChunkStore(folder, seed, read_delay)
         save_open_worlds(self.store)
         self._edits = Edits(self.store)
-        self._streamer = Streamer(layout, self._edits, LOADERS[loader](workers), ask_once)
+        self._streamer = Streamer(world, layout, self._edits, make_loader(workers), ask_once)
         self._peeked: tuple[Coord, Array] | None = None
         self.seed, self.loader, self.world = self.store.seed, loader, self._streamer.world
         self.meshed_radius, self.loaded_radius = layout.meshed_radius, layout.loaded_radius

@@ -6,20 +6,22 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from course.files import content_root as content_root
+from course.parts import PACKAGE, WORKSHOPS
+
 FOLDERS = ("notebooks", "exercises", "solutions")
 
 
-def content_root() -> Path:
-    """The folder that holds the three: inside the package in a wheel, beside it in a clone."""
-    package = Path(__file__).resolve().parent.parent
-    return package / "content" if (package / "content").is_dir() else package.parent
-
-
 def content_files(root: Path) -> list[str]:
-    """The notebooks and figures, as paths from `root`. What a lesson has saved there is left."""
+    """The notebooks, figures and engines, as paths from `root`. What a lesson has saved is left."""
     patterns = [*(f"{folder}/*.ipynb" for folder in FOLDERS), "notebooks/figures/*"]
+    patterns += [f"{folder}/{PACKAGE}/*.py" for folder in FOLDERS[1:]]
     paths = (path for pattern in patterns for path in root.glob(pattern) if path.is_file())
-    return sorted(path.relative_to(root).as_posix() for path in paths if path.name[0] not in "._")
+    return sorted(
+        path.relative_to(root).as_posix()
+        for path in paths
+        if path.name[0] not in "._" or path.name == "__init__.py"
+    )
 
 
 def fingerprint(path: Path) -> str:
@@ -40,26 +42,28 @@ def lesson_names(root: Path) -> list[str]:
 
 
 def find_lessons(wanted: Sequence[str], lessons: Sequence[str]) -> list[str]:
-    """The lessons meant by some names, lists and ranges.
+    """The lessons meant by some names, lists and ranges. A range has workshops if an end is one.
 
     >>> find_lessons(["0,grid", "2-3"], ["00_hello", "01_a", "02_b", "03_c", "13_grid"])
     ['00_hello', '02_b', '03_c', '13_grid']
     """
     found: set[str] = set()
     for word in (word for words in wanted for word in words.split(",")):
-        span = re.fullmatch(r"\s*(\d+)\s*-\s*(\d+)\s*", word)
+        span = re.fullmatch(r"\s*(\d+b?)\s*-\s*(\d+b?)\s*", word)
         ends = [find_lesson(end, lessons) for end in (span.groups() if span else [word])]
-        found.update(lesson for lesson in lessons if min(ends) <= lesson <= max(ends))
+        between = {lesson for lesson in lessons if min(ends) <= lesson <= max(ends)}
+        found |= between if WORKSHOPS.keys() & ends else between - WORKSHOPS.keys()
     return sorted(found)
 
 
 def find_lesson(wanted: str, lessons: Sequence[str]) -> str:
-    """The lesson that a learner means by `3`, `03`, `entities` or a file's name."""
+    """The lesson that a learner means by `3`, `03`, `4b`, `entities` or a file's name."""
     word = re.split(r"[/\\]", wanted.strip())[-1].removesuffix(".ipynb").lower()
-    if word.isdigit():
-        matches = [lesson for lesson in lessons if lesson.startswith(f"{word:0>2}_")]
+    if number := re.fullmatch(r"(\d+)(b?)", word):
+        matches = [name for name in lessons if name.startswith(f"{number[1]:0>2}{number[2]}_")]
     else:
         matches = [lesson for lesson in lessons if word and word in lesson]
+        matches = [lesson for lesson in matches if lesson not in WORKSHOPS] or matches
     if len(matches) != 1:
         problem = "could be several lessons" if matches else "is no lesson"
         raise ValueError(f"{wanted!r} {problem}. Choose from: {', '.join(matches or lessons)}.")

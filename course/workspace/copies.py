@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from course import parts
 from course.files import write_atomically
 from course.workspace import manifest
 from course.workspace.content import (
@@ -81,16 +82,17 @@ def reset(lesson: str, folder: Path, source: Path | None = None) -> tuple[str, P
     source = source or content_root()
     _refuse_source(folder, source)
     lesson = find_lesson(lesson, lesson_names(source))
-    if not (folder / "notebooks").is_dir() and not (folder / manifest.NAME).is_file():
-        raise ValueError(f"{folder} is not a workspace. Run `course init`, or name yours.")
+    _require_workspace(folder)
     with _writing(folder):
         known = Manifest.read(folder)
-        parts = FOLDERS if known.solutions else FOLDERS[:2]
-        names = [f"{part}/{lesson}.ipynb" for part in parts]
+        tops = FOLDERS if known.solutions else FOLDERS[:2]
+        names = [f"{top}/{lesson}.ipynb" for top in tops]
         names = [name for name in names if (source / name).exists()]
         text = b"".join((source / name).read_bytes() for name in names)
         figures = (name for name in content_files(source) if name.startswith("notebooks/figures/"))
         names += [name for name in figures if name.removeprefix("notebooks/").encode() in text]
+        written = parts.WORKSHOPS.get(lesson, ())
+        names += [f"{top}/{parts.PACKAGE}/{part}.py" for top in tops[1:] for part in written]
         present = [name for name in names if (folder / name).exists()]
         differing = [n for n in present if (folder / n).read_bytes() != (source / n).read_bytes()]
         backup = _new_backup(folder, lesson) if differing else None
@@ -101,6 +103,29 @@ def reset(lesson: str, folder: Path, source: Path | None = None) -> tuple[str, P
             known.files[name] = fingerprint(source / name)
         write_atomically(folder / manifest.NAME, known.to_bytes())
     return lesson, backup
+
+
+def borrow(part: str, folder: Path) -> Path | None:
+    """Copy one file of the reference engine into the learner's. Returns the backup, if any."""
+    part = Path(part).name.lower().removesuffix(".py")
+    if part not in parts.PARTS:
+        raise ValueError(f"The engine has no part {part!r}. Choose from: {', '.join(parts.PARTS)}.")
+    _refuse_source(folder, content_root())
+    _require_workspace(folder)
+    name = Path("exercises", parts.PACKAGE, f"{part}.py")
+    lines = parts.without_markers(parts.original(part, "solutions").read_bytes())
+    text, backup = parts.BORROWED + b"\n".join(lines).rstrip() + b"\n", None
+    with _writing(folder):
+        if (folder / name).exists() and (theirs := (folder / name).read_bytes()) != text:
+            backup = _new_backup(folder, part) / name
+            write_atomically(backup, theirs)
+        write_atomically(folder / name, text)
+    return backup
+
+
+def _require_workspace(folder: Path) -> None:
+    if not (folder / "notebooks").is_dir() and not (folder / manifest.NAME).is_file():
+        raise ValueError(f"{folder} is not a workspace. Run `course init`, or name yours.")
 
 
 def _new_backup(folder: Path, lesson: str) -> Path:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from course.grading.judge.isolation import Overdue
+from course.grading.judge.isolation import Crashed, Overdue
 from course.grading.judge.steps import OutOfSteps
 from course.grading.judge.values import shorten
 from course.numba_private import COMPILE_ERRORS
-from course.views.card.failure import TERMINAL_COLORS, is_learners
+from course.views.card.failure import TERMINAL_COLORS, is_learners, line_name
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -86,7 +86,7 @@ def place(error: BaseException) -> list[tuple[str, str]]:
         source = linecache.getline(filename, line).strip()
         if is_learners(filename) and source:
             inside = f"   (in {function})" if function.isidentifier() else ""
-            return [(f"Line {line}", source + inside)]
+            return [(line_name(filename, line), source + inside)]
     return []
 
 
@@ -94,7 +94,9 @@ def _places(error: BaseException) -> Iterable[tuple[str, int, str]]:
     """Where the error happened, innermost first."""
     if isinstance(error, OutOfSteps):
         return [error.place]
-    if isinstance(error, COMPILE_ERRORS):
+    if isinstance(error, SyntaxError) and error.filename:
+        return [(error.filename, error.lineno or 0, "")]
+    if isinstance(error, (*COMPILE_ERRORS, Crashed)):
         found = re.findall(r'File "(.+?)", line (\d+)', TERMINAL_COLORS.sub("", str(error)))
         return [(_cell_file(name), int(line), "") for name, line in found]
     frames = error.stack if isinstance(error, Overdue) else []

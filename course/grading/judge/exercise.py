@@ -68,6 +68,8 @@ class Exercise:
     """Whether arrays must also have the reference's dtype."""
     steps: int = 500_000
     """How many lines of the learner's code one small case may run."""
+    part: str = ""
+    """For a workshop's step, the file of the learner's engine. The answer is then an `Engine`."""
 
     def __post_init__(self) -> None:
         if len(self.hints) != HINTS:

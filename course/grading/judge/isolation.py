@@ -39,7 +39,7 @@ class Overdue(BaseException):
 
 
 class Crashed(Exception):
-    """The process that ran the answer died."""
+    """The process that ran the answer died. Its argument is faulthandler's account of where."""
 
 
 class Printed(io.StringIO):
@@ -111,6 +111,7 @@ def in_fork(
     """
     assert sys.platform == "linux"
     reader, writer = Pipe(duplex=False)
+    last_words = os.memfd_create("stack")
     # A lock that another thread holds during a fork stays held in the copy for ever.
     with global_compiler_lock, warnings.catch_warnings(action="ignore"):
         pid = os.fork()
@@ -120,6 +121,7 @@ def in_fork(
             os.setpgid(0, 0)
             die_with_parent()
             limit_memory()
+            faulthandler.enable(last_words, all_threads=False)
             writer.send(("result", work(lambda news: writer.send(("news", news)))))
         except BaseException:
             writer.send(("fault", traceback.format_exc()))
@@ -136,8 +138,9 @@ def in_fork(
             on_news(value)
         raise Overdue
     except EOFError:
-        raise Crashed from None
+        raise Crashed(os.pread(last_words, 10_000, 0).decode(errors="replace")) from None
     finally:
+        os.close(last_words)
         reader.close()
         for kill in (os.killpg, os.kill):
             with suppress(ProcessLookupError):

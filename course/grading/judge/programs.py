@@ -51,17 +51,17 @@ def _steps(exercise: Exercise, case: Program, answer: Answer) -> Iterator[Seen]:
     names = {**vars(inspect.getmodule(exercise.reference)), **exercise.names, exercise.id: answer}
     used = False
     for line in case.lines:
-        used |= exercise.id in _compiled(line).co_names
-        value = eval(_compiled(line), names)
+        used |= exercise.id in compiled(line).co_names
+        value = eval(compiled(line), names)
         seen = {} if value is None else {line: value}
         for watched in exercise.watch if used else ():
-            value = eval(_compiled(watched), names)
+            value = eval(compiled(watched), names)
             seen |= _whole(value, watched, names) if isinstance(value, World) else {watched: value}
         yield copy.deepcopy(seen)
 
 
 @functools.lru_cache(1000)
-def _compiled(line: str) -> CodeType:
+def compiled(line: str) -> CodeType:
     try:
         return compile(line, "<string>", "eval")
     except SyntaxError:

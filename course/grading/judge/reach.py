@@ -104,7 +104,7 @@ class Reach:
         if callable(value):  # A decorator's wrapper, such as a system, keeps the function inside.
             held = getattr(value, "__dict__", {})
             for name, item in held.items():
-                self._note(item, functools.partial(held.__setitem__, name))
+                self._note(item, functools.partial(setattr, value, name))
             found += [item for item in held.values() if callable(item)]
         return found
 

@@ -1,6 +1,6 @@
 """Judging one answer: which passes it gets, and what the first failure means."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -34,6 +34,13 @@ def judge(exercise: Exercise, answer: Any, pictures: bool = True) -> Verdict:
     if not callable(answer):
         message = f"`{exercise.id}` is {kind(answer)}. Run the cell that defines it again."
         return Verdict(exercise.id, "error", message)
+    if exercise.part and not hasattr(answer, "refusal"):
+        message = (
+            f'Write this step in `my_engine/{exercise.part}.py`, and run check("{exercise.id}").'
+        )
+        return Verdict(exercise.id, "not_started", message)
+    if exercise.part and (refusal := answer.refusal(exercise)) is not None:
+        return refusal  # type: ignore[no-any-return]
     reach = Reach.of(answer)
     if name := reach.forbidden(exercise.off_limits):
         message = f"It uses `{name}`, which is off limits here: write that part yourself."
@@ -47,11 +54,12 @@ def judge(exercise: Exercise, answer: Any, pictures: bool = True) -> Verdict:
         return isolation.in_fork(trial.run, 2 * isolation.CASE_SECONDS, trial.move_to)
     except Overdue as error:
         return trial.stopped("timeout", errors.explain(error))
-    except Crashed:
+    except Crashed as crash:
         verdict = trial.stopped(
             "error",
             "It crashed the process that ran it; your notebook is unharmed. "
             "Look for an index outside an array, or for memory that grows without end.",
+            errors.place(crash),
         )
         return replace(verdict, error=Crashed.__name__)
 
@@ -86,10 +94,12 @@ class Trial:
             rows = errors.place(error)
             return Verdict(self.exercise.id, "error", errors.explain(error), rows=rows)
 
-    def stopped(self, status: Status, message: str) -> Verdict:
+    def stopped(
+        self, status: Status, message: str, place: Sequence[tuple[str, str]] = ()
+    ) -> Verdict:
         fixed = self.exercise.cases[self.index : self.index + 1]
         rows = [row for case in fixed for row in given(self.exercise, case)]
-        return Verdict(self.exercise.id, status, message, self._heading(), rows)
+        return Verdict(self.exercise.id, status, message, self._heading(), [*place, *rows])
 
     def _search(
         self, answer: Answer, fails: Callable[[Attempt], bool], interpreted: bool = False
@@ -156,8 +166,10 @@ class Trial:
 
     def _failure(self, result: Attempt, answer: Answer, widen: bool = False) -> Verdict:
         error, name = result.error, self.exercise.id
-        if error and self.index == 0 and errors.is_unwritten(error):
+        if error and (self.index == 0 or self.exercise.part) and errors.is_unwritten(error):
             message = "Do the exercise in its cell above, run that cell, then run this one again."
+            if self.exercise.part:
+                message = "It needs the method below. Write it, save the file, and check again."
             return Verdict(name, "not_started", message, rows=errors.place(error))
         status: Status = "failed" if error is None or errors.is_unwritten(error) else "error"
         heading, rows, slip = self._heading(), list(result.rows), ""

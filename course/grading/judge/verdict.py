@@ -8,7 +8,7 @@ from typing import Literal
 
 from course.grading.judge.values import labelled
 
-Status = Literal["passed", "failed", "not_started", "error", "timeout", "missing"]
+Status = Literal["passed", "failed", "not_started", "error", "timeout", "missing", "borrowed"]
 
 TITLES: dict[Status, str] = {
     "passed": "Passed",
@@ -17,6 +17,7 @@ TITLES: dict[Status, str] = {
     "error": "Error",
     "timeout": "Timeout",
     "missing": "Missing",
+    "borrowed": "Borrowed",
 }
 COLOURS: dict[Status, str] = {
     "passed": "#009e73",
@@ -25,6 +26,7 @@ COLOURS: dict[Status, str] = {
     "error": "#d55e00",
     "timeout": "#cc79a7",
     "missing": "#8a94a0",
+    "borrowed": "#56b4e9",
 }
 CODE_FONT = "font-family:var(--jp-code-font-family,monospace);font-size:13px"
 

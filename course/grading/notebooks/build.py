@@ -1,10 +1,12 @@
-"""Writing each exercise notebook from its solution notebook."""
+"""Writing each exercise notebook, and each file of the engine, from its solution."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
+
+from course.parts import PACKAGE
 
 STUB = "raise NotImplementedError  # Replace this line with your code."
 UNUSED_IMPORT = "  # noqa: F401"  # A solution imports `hint` for the learner, and never calls it.
@@ -22,6 +24,7 @@ def build(root: Path, check: bool = False) -> list[Path]:
     for exercise in sorted((root / "exercises").glob("*.ipynb")):
         if root / "solutions" / exercise.name not in solutions:
             raise ValueError(f"{exercise} has no solution notebook. Add one, or delete the file.")
+    solutions += sorted((root / "solutions" / PACKAGE).glob("*.py"))
     stale = [solution for solution in solutions if build_one(solution, check=True)]
     if not check:
         for solution in stale:
@@ -30,18 +33,27 @@ def build(root: Path, check: bool = False) -> list[Path]:
 
 
 def build_one(solution: Path, check: bool = False) -> bool:
-    """Write the exercise notebook for one solution notebook, and return whether it differed."""
-    text = _exercise_text(solution)
+    """Write the exercise for one solution, a notebook or a file, and return whether it differed."""
+    text = _stub_text(solution) if solution.suffix == ".py" else _exercise_text(solution)
     target = _exercise_path(solution)
     differs = not target.exists() or target.read_text("utf-8", errors="replace") != text
     if differs and not check:
-        target.parent.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         target.write_text(text, encoding="utf-8", newline="\n")
     return differs
 
 
 def _exercise_path(solution: Path) -> Path:
-    return solution.parent.parent / "exercises" / solution.name
+    top = solution.parents[solution.suffix == ".py"]
+    return top.parent / "exercises" / solution.relative_to(top)
+
+
+def _stub_text(solution: Path) -> str:
+    """In the engine a starter need not raise: it stands in until its workshop comes."""
+    try:
+        return without_answers(solution.read_text("utf-8-sig"), raising=False).rstrip() + "\n"
+    except ValueError as error:
+        raise ValueError(f"{solution}: {error}") from None
 
 
 def _exercise_text(solution: Path) -> str:
@@ -64,13 +76,13 @@ def _exercise_text(solution: Path) -> str:
     return f"{nbformat.writes(notebook)}\n"
 
 
-def without_answers(source: str) -> str:
+def without_answers(source: str, raising: bool = True) -> str:
     """A cell with each solution replaced by the starter that follows it, or else by a stub."""
     blocks = list(_blocks(source))
     lines: list[str] = []
     for i, (name, indent, body) in enumerate(blocks):
         if name == "STARTER":
-            if not any("raise NotImplementedError" in line for line in body):
+            if raising and not any("raise NotImplementedError" in line for line in body):
                 raise ValueError("a starter needs a `raise NotImplementedError` line. Add one.")
             lines += [_uncommented(line) for line in body]
         elif name == "SOLUTION":

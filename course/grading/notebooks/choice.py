@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from course.grading.judge.exercise import Exercise
+from course.grading.notebooks.engines import NO_ENGINE, best_engine, notebook_for
 from course.grading.notebooks.finding import CHECKPOINTS, may_be_notebook
 from course.grading.notebooks.saved import Lessons, SavedNotebook, lessons_hinted
 from course.grading.report import Result
@@ -46,6 +47,7 @@ class Choice:
                 choice._settle(lesson, claims[lesson], lessons[lesson])
             elif not claims.keys() & wanted:
                 choice.notes.append(f"{min(claims[lesson])} is for {lesson}, which is not graded.")
+        choice.take_engine(best_engine(files, choice.notes), lessons, wanted)
         lacking = {*(wanted or lessons)} - choice.lessons
         for name in checkpoints if lacking else ():
             for lesson, notebook in cls()._claims(name, files[name], lessons, shown):
@@ -56,6 +58,14 @@ class Choice:
                         f"To grade it, move {name} out of its hidden folder."
                     )
         return choice
+
+    def take_engine(self, engine: Path | None, lessons: Lessons, wanted: Sequence[str]) -> None:
+        """Grade the workshops on this engine. Their notebooks hold no answers."""
+        for lesson in (name for name in wanted or lessons if lessons[name][0].part):
+            if engine is not None:
+                self.notebooks[lesson] = notebook_for(engine, lessons[lesson])
+            elif self.notebooks.pop(lesson, None) or wanted:
+                self.unreadable[lesson] = NO_ENGINE
 
     @property
     def lessons(self) -> set[str]:

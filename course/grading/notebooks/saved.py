@@ -18,7 +18,7 @@ BINDING = re.compile(
     r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*(?::[^=\n]*)?=(?!=)|^from \S+ import (.*)",
     re.MULTILINE,
 )
-CHECK = re.compile(r"\bcheck\(\s*(\w+)\s*\)")
+CHECK = re.compile(r"""\bcheck\(\s*["']?(\w+)["']?\s*\)""")
 
 PARSING = threading.Lock()  # Neither Python 3.11's parser nor a warning filter is safe on threads.
 

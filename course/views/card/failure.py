@@ -4,11 +4,15 @@ import functools
 import re
 import signal
 import site
+import sys
 import sysconfig
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+
+from course.parts import PACKAGE
 
 TERMINAL_COLORS = re.compile(r"\x1b\[[0-9;]*m")
 _FOLDERS = [
@@ -19,6 +23,11 @@ _FOLDERS = [
 ]
 _LIBRARIES = [Path(folder).resolve() for folder in _FOLDERS]
 _LONGEST = 1500  # characters
+STUCK_SECONDS = 20.0
+
+
+class Stuck(Exception):
+    """The learner's engine has kept a view waiting too long."""
 
 
 @functools.cache  # A check asks at every call that it traces.
@@ -27,6 +36,34 @@ def is_learners(filename: str) -> bool:
     if filename.startswith("<"):
         return not filename.startswith(("<frozen", "<string>"))
     return not any(map(Path(filename).resolve().is_relative_to, _LIBRARIES))
+
+
+def line_name(filename: str, line: int | None) -> str:
+    """A cell's line goes by its number, and one of the learner's engine by its file too."""
+    path = Path(filename)
+    return f"{path.name}, line {line}" if path.parent.name == PACKAGE else f"Line {line}"
+
+
+@contextmanager
+def _watchdog() -> Iterator[None]:
+    """Where there are alarms, end a call that goes on too long inside the learner's engine."""
+
+    def ring(_: int, frame: object) -> None:
+        files = [Path(place.filename) for place in traceback.extract_stack()]
+        compiling = any("numba" in file.parts for file in files)
+        if not compiling and any(file.parent.name == PACKAGE for file in files):
+            raise Stuck(f"A frame took over {STUCK_SECONDS:g} s. Look for an endless loop or wait.")
+
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, STUCK_SECONDS, STUCK_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
 
 
 def attempt(action: Callable[[], object]) -> BaseException | None:
@@ -40,7 +77,8 @@ def attempt(action: Callable[[], object]) -> BaseException | None:
         try:
             if ignored:
                 signal.signal(signal.SIGINT, signal.default_int_handler)
-            action()
+            with _watchdog() if PACKAGE in sys.modules else nullcontext():
+                action()
         finally:
             if ignored:
                 signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -62,5 +100,6 @@ def describe(error: BaseException, way_on: str) -> str:
         text = text[:_LONGEST] + "…"
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.line and is_learners(frame.filename):
-            return f"{text}\nin {frame.name}, line {frame.lineno}: {frame.line}"
+            place = line_name(frame.filename, frame.lineno).lower()
+            return f"{text}\nin {frame.name}, {place}: {frame.line}"
     return text

@@ -6,6 +6,8 @@ import os
 import random
 import tempfile
 from collections import deque
+from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -37,7 +39,8 @@ _KEYS = "W A S D: fly · Space, C: up, down · arrows or drag: look · F: dig ·
 class FlightView(LiveView):
     """Fly through the world in `folder`, which keeps your edits; with None, nothing is kept.
 
-    `voxels` is the `VoxelWorld`, and `position` is the camera's, in blocks.
+    `voxels` is the `VoxelWorld`, and `position` is the camera's, in blocks. With `make`, a function
+    that takes `VoxelWorld`'s arguments but for `loader`, the view has no menu of loaders.
     """
 
     scene: Ground
@@ -49,9 +52,11 @@ class FlightView(LiveView):
         seed: int | None = None,
         near_radius: int = 1,
         far_shells: int = 1,
+        *,
+        make: Callable[..., VoxelWorld] | None = None,
     ) -> None:
         self._layout = Layout(near_radius, far_shells)
-        self._folder = folder
+        self._folder, self._make = folder, make
         self._seed = None if seed is None else validate.whole("seed", seed)
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._voxels: VoxelWorld | None = None
@@ -77,7 +82,7 @@ class FlightView(LiveView):
             self._show,
             alt="Grassy hills and trees made of blocks, which fade into fog.",
             scene=ground,
-            controls=[*buttons, *settings],
+            controls=[*buttons, *settings[make is not None :]],
             keyboard=self._keys,
             orbit=False,
             timed=False,
@@ -91,12 +96,12 @@ class FlightView(LiveView):
             if self._folder is None:
                 self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
                 self._folder = self._scratch.name
-            self._voxels = VoxelWorld(
+            make = self._make or partial(VoxelWorld, loader=self._loader.value)
+            self._voxels = make(
                 self._folder,
                 self._seed,
                 self._layout.near_radius,
                 self._layout.far_shells,
-                loader=self._loader.value,
                 read_delay=self._delay.value / 1000,
             )
         return self._voxels

@@ -9,10 +9,12 @@ import ipywidgets
 import numpy as np
 from IPython.core.getipython import get_ipython
 
-from course.ecs import Component, Entity, TableInfo, World
+from course.ecs import AnyWorld, Component, Entity, World
+from course.ecs.protocol import require_world
 from course.views import theme
 from course.views.controls import Control, button
 from course.views.inspector.drawing import LEFT, RIGHT, draw_entity, draw_table
+from course.views.inspector.plain import draw_grids
 from course.views.panel import Panel
 from course.views.picture import Picture, Svg, counted
 
@@ -23,9 +25,9 @@ COLUMN_COLOURS = tuple(colour for colour in theme.PALETTE if colour != theme.RED
 _colours: WeakKeyDictionary[World, dict[Component, str]] = WeakKeyDictionary()
 
 
-def world_picture(world: World, entity: Any = None) -> Picture:
+def world_picture(world: AnyWorld, entity: Any = None) -> Picture:
     """The world as it is now: its first six tables, and where `entity` is and what it has."""
-    return _draw(_world(world), _entity(entity), world.tables(), page=0)
+    return _draw(require_world(world), _entity(entity), world.tables(), page=0)
 
 
 class Inspector(Panel):
@@ -34,8 +36,10 @@ class Inspector(Panel):
     Assign to `world` or `entity` to look at another. `controls` adds buttons or sliders.
     """
 
-    def __init__(self, world: World, entity: Any = None, controls: Sequence[Control] = ()) -> None:
-        self._world, self._entity = _world(world), _entity(entity)
+    def __init__(
+        self, world: AnyWorld, entity: Any = None, controls: Sequence[Control] = ()
+    ) -> None:
+        self._world, self._entity = require_world(world), _entity(entity)
         self._page = 0
         self._name = ipywidgets.Text(
             _name(self._entity),
@@ -61,12 +65,12 @@ class Inspector(Panel):
             self._shell.events.register("post_run_cell", self._after_cell)
 
     @property
-    def world(self) -> World:
+    def world(self) -> AnyWorld:
         return self._world
 
     @world.setter
-    def world(self, world: World) -> None:
-        self._world = _world(world)
+    def world(self, world: AnyWorld) -> None:
+        self._world = require_world(world)
         self.refresh()
 
     @property
@@ -110,15 +114,6 @@ class Inspector(Panel):
             self._shell.events.unregister("post_run_cell", self._after_cell)
 
 
-def _world(world: object) -> World:
-    if not isinstance(world, World):
-        raise TypeError(
-            f"The inspector needs a course.ecs.World, but it got {type(world).__name__}. "
-            "Pass the world itself."
-        )
-    return world
-
-
 def _entity(entity: object) -> Entity | None:
     if entity is None:
         return None
@@ -134,7 +129,9 @@ def _name(entity: Entity | None) -> str:
     return "" if entity is None else repr(entity)
 
 
-def _draw(world: World, entity: Entity | None, tables: list[TableInfo], page: int) -> Picture:
+def _draw(world: AnyWorld, entity: Entity | None, tables: Sequence[Any], page: int) -> Picture:
+    if not isinstance(world, World):  # It has no chunks to draw.
+        return draw_grids(world, entity, tables[page * TABLES_A_PAGE :][:TABLES_A_PAGE])
     tables = sorted(tables, key=lambda table: table.number)
     colours = _colours.setdefault(world, {})
     for type_ in (type_ for table in tables for type_ in table.types if type_.size):

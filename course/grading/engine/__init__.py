@@ -1,0 +1,7 @@
+"""Checking the learner's own engine. A workshop's `checks` module uses these names."""
+
+from course.grading.engine.loading import Engine
+from course.grading.engine.steps import step
+from course.grading.engine.transcripts import Raises, against, transcript
+
+__all__ = ["Engine", "Raises", "against", "step", "transcript"]

@@ -1,0 +1,118 @@
+"""The learner's engine as it is on disk now, imported afresh."""
+
+import importlib
+import importlib.util
+import linecache
+import sys
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from course import parts
+from course.grading.judge import kernels
+from course.grading.judge.cases import Wrong
+from course.grading.judge.exercise import Exercise
+from course.grading.judge.reach import Reach, is_learners_kernel
+from course.grading.judge.verdict import Verdict
+from course.parts import PACKAGE, PARTS
+
+OFF_LIMITS = [
+    *(f"course.ecs.{name}" for name in ("world", "verbs", "storage", "table", "query", "commands")),
+    *(f"course.boids.{name}" for name in ("flock", "grid", "grid_kernels", "kernels", "objects")),
+    *(f"course.shooter.{name}" for name in ("systems", "collisions", "kernels")),
+    *(f"course.voxels.loaders.{name}" for name in ("Blocking", "Draining", "Relay")),
+    "course.ecs.entities.EntityPool",
+    "course.ecs.systems.Systems",
+    "course.memory",
+    "course.jobs.scheduler",
+    "course.jobs.pool",
+]
+CORE = ("entities", "tables", "world", "queries", "systems", "commands")
+NEEDS = {  # What a part's steps cannot run without. Others follow in their own file's order.
+    "world": CORE[:2],
+    "queries": CORE[:3],
+    "systems": CORE[:3],
+    "commands": CORE[:4],
+    "sharing": CORE[:5],
+    "prefabs": (*CORE, "sharing"),
+    "flock": CORE[:5],
+    "shooter": (*CORE, "sharing"),
+}
+
+
+def forget() -> None:
+    """Make the next `import my_engine` read the files again."""
+    for name in [name for name in sys.modules if name.partition(".")[0] == PACKAGE]:
+        del sys.modules[name]
+    importlib.invalidate_caches()
+    linecache.checkcache()
+
+
+def sources(folder: Path) -> tuple[bytes, ...]:
+    """Changes whenever a file of the engine does."""
+    return tuple(path.read_bytes() for path in sorted(folder.rglob("*.py")) if path.is_file())
+
+
+class Engine:
+    """The answer to every workshop step. `engine("tables")` is that module.
+
+    Nothing is imported until then, so in a check a file that hangs or crashes does so in the fork.
+    With `lenient`, a borrowed part is judged like any other.
+    """
+
+    def __init__(self, folder: Path | str, lenient: bool = False) -> None:
+        self.folder, self.lenient = Path(folder).resolve(), lenient
+        self._modules: dict[str, Any] = {}
+
+    def __call__(self, part: str = "") -> Any:
+        name = f"{PACKAGE}.{part}".rstrip(".")
+        if name not in self._modules:
+            # Python's own cache would miss a second edit within one second.
+            with patch.object(sys, "dont_write_bytecode", True):
+                if not self._modules:
+                    self._import_package()
+                importlib.import_module(name)
+            new = {n: m for n, m in sys.modules.items() if n.partition(".")[0] == PACKAGE}
+            for other in new.keys() - self._modules.keys():
+                _inspect(new[other])
+            self._modules = new
+        return self._modules[name]
+
+    def refusal(self, exercise: Exercise) -> Verdict | None:
+        """Why this step cannot be tried or earns nothing, if that is plain without running it."""
+        name, part = exercise.id, exercise.part
+        if not (self.folder / "__init__.py").is_file():
+            message = f"There is no package `{PACKAGE}` here. `course init` puts back what is lost."
+            return Verdict(name, "missing", message)
+        standing = parts.standing(self.folder, part)
+        if standing == "not begun":
+            message = f"Write it in `{PACKAGE}/{part}.py`, save the file, and check again."
+            return Verdict(name, "not_started", message)
+        if standing == "borrowed" and not self.lenient:
+            message = (
+                f"`{part}.py` is the reference's, so it earns no points. Later parts still do."
+            )
+            return Verdict(name, "borrowed", message)
+        for needed in NEEDS.get(part, ()):
+            if parts.standing(self.folder, needed) == "not begun":
+                message = (
+                    f"It stands on `{needed}.py`, which is not begun. Write that in workshop "
+                    f"{PARTS[needed][:3]}, or run `course borrow {needed}` in a terminal."
+                )
+                return Verdict(name, "not_started", message)
+        return None
+
+    def _import_package(self) -> None:
+        forget()
+        spec: Any = importlib.util.spec_from_file_location(PACKAGE, self.folder / "__init__.py")
+        sys.modules[PACKAGE] = package = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(package)
+
+
+def _inspect(module: Any) -> None:
+    """Refuse a file that leans on the package's engine, and give its kernels bounds checks."""
+    for name, value in list(vars(module).items()):
+        if not name.startswith("__") and (used := Reach.of(value).forbidden(OFF_LIMITS)):
+            raise Wrong(f"`{name}` uses `{used}`, which is off limits: this engine is yours.")
+        if is_learners_kernel(value):
+            setattr(module, name, kernels.bounds_checked(value))

@@ -1,0 +1,67 @@
+"""The names that the code in a workshop's feedback uses."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from course.ecs import (
+    DeadEntityError,
+    Entity,
+    MissingComponentError,
+    Prefab,
+    System,
+    Write,
+    component,
+    shared,
+    system,
+    tag,
+)
+from course.grading.judge.steps import lines_run
+
+__all__ = [
+    "DeadEntityError",
+    "Entity",
+    "Frozen",
+    "Life",
+    "Look",
+    "MissingComponentError",
+    "Position",
+    "Prefab",
+    "Size",
+    "Write",
+    "layout",
+    "lines_run",
+    "logger",
+    "np",
+    "rows",
+    "suppress",
+]
+
+Position = component("Position", np.float32, 2)
+Life = component("Life", np.int32)
+Frozen = tag("Frozen")
+Look, Size = shared("Look", "plain"), shared("Size", 0)
+
+
+def layout(world: Any) -> set[tuple[frozenset[str], frozenset[int]]]:
+    """The names of each table's types, and its entities."""
+    return {(frozenset(map(str, t.types)), frozenset(t.entities.tolist())) for t in world.tables()}
+
+
+def rows(query: Iterable[tuple[Any, ...]]) -> set[tuple[Any, ...]]:
+    """All that a loop over the query gives, entity by entity. Its first term is `Entity`."""
+
+    def item(term: Any, row: int) -> Any:
+        value = term[row].tolist() if isinstance(term, np.ndarray) else term
+        return tuple(value) if isinstance(value, list) else value
+
+    return {tuple(item(t, row) for t in terms) for terms in query for row in range(len(terms[0]))}
+
+
+def logger(log: list[Any], name: str, entry: Any = None, **order: Any) -> System:
+    """A system called `name`, which adds `entry`, or else its name, to `log` when it runs."""
+    function: Callable[..., None] = lambda world, dt: log.append(entry or name)  # noqa: E731
+    function.__name__ = name
+    return system(**order)(function)

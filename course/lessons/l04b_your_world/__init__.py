@@ -1,0 +1,1 @@
+"""Workshop 04b: ids, tables and a world."""

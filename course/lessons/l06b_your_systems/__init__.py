@@ -1,0 +1,1 @@
+"""Workshop 06b: queries, systems and a command buffer."""

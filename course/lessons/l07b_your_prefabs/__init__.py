@@ -1,0 +1,1 @@
+"""Workshop 07b: shared values and prefabs."""

@@ -1,0 +1,1 @@
+"""Workshop 10b: a frame arena, and jobs with dependencies."""

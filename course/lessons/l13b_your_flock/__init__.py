@@ -1,0 +1,1 @@
+"""Workshop 13b: a flock, from a blank file."""

@@ -1,0 +1,1 @@
+"""Workshop 15b: the shooter's bullets."""

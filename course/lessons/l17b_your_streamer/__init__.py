@@ -1,0 +1,1 @@
+"""Workshop 17b: the loader, and the race of the three games."""

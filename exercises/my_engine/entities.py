@@ -1,0 +1,51 @@
+"""Ids: who is alive, and where each entity's row is."""
+
+import numpy as np
+
+SLOT = 0xFFFF_FFFF  # An id is `generation << 32 | slot`, so `id & SLOT` is its slot.
+
+
+def grown(array: np.ndarray, length: int) -> np.ndarray:
+    """A longer copy of `array`, with zeros in its new rows."""
+    longer = np.zeros((length, *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+class Entities:
+    """Four arrays with an item for each slot. Every `ids` is a flat array of int64."""
+
+    def __init__(self) -> None:
+        self.generations = np.zeros(0, np.int64)
+        self.in_use = np.zeros(0, bool)
+        self.tables = np.zeros(0, object)
+        self.rows = np.zeros(0, np.int64)
+        self.free: list[int] = []
+
+    def grow(self, count: int) -> None:
+        """Add at least `count` slots, and put them at the front of `free`."""
+        old = len(self.rows)
+        new = old + max(count, old)
+        self.generations, self.in_use = grown(self.generations, new), grown(self.in_use, new)
+        self.tables, self.rows = grown(self.tables, new), grown(self.rows, new)
+        self.free[:0] = reversed(range(old, new))
+
+    def create(self, count: int) -> np.ndarray:
+        """`count` new ids. A slot's first owner has generation 1, its next one 2, and so on."""
+        raise NotImplementedError  # Replace this line with your code.
+
+    def alive(self, ids: np.ndarray) -> np.ndarray:
+        """A mask of the ids that are alive. Any number may be asked about."""
+        raise NotImplementedError  # Replace this line with your code.
+
+    def place(self, ids: np.ndarray, table: object, rows: np.ndarray) -> None:
+        """Note that these living entities are now in these rows of one table."""
+        raise NotImplementedError  # Replace this line with your code.
+
+    def locate(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An array with each living entity's table, and one with its row."""
+        raise NotImplementedError  # Replace this line with your code.
+
+    def release(self, ids: np.ndarray) -> None:
+        """End these living entities, forget their tables, and free their slots."""
+        raise NotImplementedError  # Replace this line with your code.

@@ -1,0 +1,1 @@
+"""A flock of fish on this engine. Workshop 13b says what it must do; the design is yours."""

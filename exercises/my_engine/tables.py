@@ -1,0 +1,47 @@
+"""A table: the rows of all the entities that are made of the same components."""
+
+from typing import Any
+
+import numpy as np
+
+from course.ecs import Entity
+
+from .entities import grown
+
+Values = dict[Any, Any]  # Each component type, with its value.
+
+
+class Table:
+    """The rows below `count` are in use.
+
+    A data component has a column. Any other is a label, which is stored once for the whole table:
+    a tag's label is None. The ids are a column too, under the key `Entity`.
+    """
+
+    def __init__(self, values: Values) -> None:
+        self.types = frozenset(values)
+        self.count = 0
+        self.labels: Values = {}
+        self.columns: Values = {Entity: np.zeros(0, np.int64)}
+        for type_, value in values.items():
+            if type_.kind == "data":
+                self.columns[type_] = np.zeros((0, *type_.shape), type_.dtype)
+            else:
+                self.labels[type_] = value
+
+    @property
+    def entities(self) -> np.ndarray:
+        """The ids of the rows in use."""
+        return self.columns[Entity][: self.count]
+
+    def append(self, ids: np.ndarray, values: Values) -> np.ndarray:
+        """Add a row for each id, and return the rows. A value is one for all, or one for each."""
+        raise NotImplementedError  # Replace this line with your code.
+
+    def read(self, rows: np.ndarray) -> Values:
+        """All but the ids of these rows: a copy from each column, and the labels."""
+        raise NotImplementedError  # Replace this line with your code.
+
+    def remove(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Close up over these rows. Return the ids that had to move, and their new rows."""
+        raise NotImplementedError  # Replace this line with your code.
