@@ -3,6 +3,7 @@
 import difflib
 import os
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -19,6 +20,7 @@ from course.grading.judge.exercise import Exercise
 from course.grading.judge.trial import judge
 from course.grading.judge.values import kind
 from course.grading.judge.verdict import Verdict, card, prose
+from course.grading.notebooks.archives import Unpacker
 from course.grading.report import Report
 from course.workspace import content_root, find_workspace
 
@@ -101,7 +103,7 @@ def progress(folder: str | Path | None = None) -> None:
 def grade(
     path: Path, timeout: float = 30, *, quick: bool = False, lessons: Sequence[str] = ()
 ) -> Report:
-    """Grade a saved notebook or a folder of them, giving each cell `timeout` seconds.
+    """Grade a saved notebook, or a folder or a zip, giving each cell `timeout` seconds.
 
     `quick` is for a learner's own folder: it skips untouched notebooks, and keeps results in a
     file there so that only what changed is graded again. `lessons` are the full names of those
@@ -110,7 +112,13 @@ def grade(
     if unknown := set(lessons) - set(CATALOG.lessons()):
         raise ValueError(f"{min(unknown)!r} is no lesson. Give a full name, such as 02_kernels.")
     shown = content_root() / "notebooks"
-    return grade_path(Path(path), CATALOG.package, timeout, quick, lessons, shown)
+    if Path(path).suffix.lower() != ".zip" or not Path(path).is_file():
+        return grade_path(Path(path), CATALOG.package, timeout, quick, lessons, shown)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        unpacker = Unpacker(Path(scratch))
+        if not unpacker.expand({Path(path).name: Path(path)}) or unpacker.faults:
+            raise ValueError([*unpacker.faults, f"{path} holds no notebook and no engine."][0])
+        return grade_path(Path(scratch), CATALOG.package, timeout, False, lessons, shown)
 
 
 def _check_step(step: Exercise) -> Verdict:

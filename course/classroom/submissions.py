@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from course.classroom.archives import Unpacker
 from course.grading.judge.values import shorten
+from course.grading.notebooks.archives import Unpacker
 from course.grading.notebooks.choice import Choice
 from course.grading.notebooks.finding import files_in
 from course.grading.notebooks.saved import Lessons

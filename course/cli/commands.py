@@ -94,7 +94,8 @@ def borrow(
 @app.command()
 def grade(
     path: Annotated[
-        Path | None, typer.Argument(help="A notebook or a folder; by default your exercises.")
+        Path | None,
+        typer.Argument(help="A notebook, a folder or a zip; by default your exercises."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
     gradescope: Annotated[

@@ -6,7 +6,7 @@ import numpy as np
 
 
 class Commands:
-    """Each verb is recorded as its name, its entities if it acts on any, and its other arguments."""
+    """A verb is recorded as its name, its entities if it acts on any, and its other arguments."""
 
     def __init__(self, world: Any) -> None:
         self.world = world
@@ -44,7 +44,7 @@ class Commands:
 
 
 def only(mask: np.ndarray, component: Any) -> Any:
-    """The component for part of a batch. If it has a value for each entity, keep those in `mask`."""
+    """The component for part of a batch. Of a value for each entity, keep those in `mask`."""
     type_ = component.type
     one_each = type_.kind == "data" and component.value.ndim > len(type_.shape)
     return type_(component.value[mask]) if one_each else component

@@ -12,7 +12,7 @@ from .tables import Table
 
 
 class Query:
-    """A term is a component type, `Write(type)` or `Entity`. Tables are matched afresh each time."""
+    """A term is a component type, `Write(type)` or `Entity`. Each use matches tables afresh."""
 
     def __init__(
         self, world: Any, terms: Iterable[Any], without: Iterable[Any], where: Iterable[Any]

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from course.classroom import archives
 from course.classroom.gradebook import summary
 from course.classroom.marking import grade_class
 from course.classroom.roster import owner
+from course.grading.notebooks import archives
 from course.grading.report import Report, Result
 from course.grading.runner.notebook import NotebookRun
 from course.workspace import content_root

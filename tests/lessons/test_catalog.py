@@ -16,12 +16,14 @@ def test_every_exercise_has_one_proof_and_an_id_of_its_own():
             importlib.import_module(f"tests.lessons.{path.parent.name}.test_checks")
         ).values():
             proved += getattr(value, "proved", [])
-    assert sorted(proved) == sorted(exercise.id for exercise in CATALOG.exercises())
+    assert sorted(proved) == sorted(e.id for e in CATALOG.exercises() if not e.part)
 
 
 def test_each_solution_notebook_checks_its_lessons_exercises_in_order():
     checked = {
-        path.stem: re.findall(r"^check\((\w+)\)", "".join(code_cells("solutions", path.stem)), re.M)
+        path.stem: re.findall(
+            r'^check\("?(\w+)"?\)', "".join(code_cells("solutions", path.stem)), re.M
+        )
         for path in (ROOT / "solutions").glob("*.ipynb")
     }
     listed = {name: [e.id for e in exercises] for name, exercises in CATALOG.lessons().items()}

@@ -1,5 +1,7 @@
 """Judging the mutants of the solutions."""
 
+import shutil
+import tempfile
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -7,8 +9,10 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
+from course.grading.engine import Engine
 from course.grading.judge import isolation, trial
 from course.learner import CATALOG
+from course.parts import PARTS, original
 from tests.lessons.harness import cells_for, run_cells
 from tests.mutation.operators import mutants
 
@@ -32,10 +36,24 @@ class Mutant:
 
 
 def all_mutants() -> Iterator[Mutant]:
-    for exercise in CATALOG.exercises():
+    for part in PARTS:
+        for name, source in mutants(original(part, "solutions").read_text("utf-8")).items():
+            yield Mutant(f"my_engine.{part}", name, partial(_engine_passes, part, source))
+    for exercise in (exercise for exercise in CATALOG.exercises() if not exercise.part):
         *earlier, own = cells_for("solutions", exercise)
         for name, source in mutants(own).items():
             yield Mutant(exercise.id, name, partial(_passes, exercise, [*earlier, source]))
+
+
+def _engine_passes(part, source) -> bool:
+    """Whether the engine, with this in place of one file, passes all of that file's workshop."""
+    steps = sorted(CATALOG.lessons()[PARTS[part]], key=lambda step: step.part != part)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = shutil.copytree(original(part, "solutions").parent, Path(scratch, "my_engine"))
+        (folder / f"{part}.py").write_text(source, "utf-8")
+        if part == "flock":  # Each of its steps compiles, so try the most telling first.
+            steps = [steps[2], steps[1], steps[3], steps[0]]
+        return all(trial.judge(step, Engine(folder, lenient=True), False) for step in steps)
 
 
 def _passes(exercise, cells) -> bool:

@@ -43,7 +43,9 @@ class Choice:
             if lesson in wanted or (not wanted and not claims):
                 choice.notes.append(f"{published[lesson]} is a published solution: not graded.")
         for lesson in sorted(claims):
-            if not wanted or lesson in wanted:
+            if lessons[lesson][0].part and lesson in (wanted or lessons):
+                choice.unreadable[lesson] = NO_ENGINE
+            elif not wanted or lesson in wanted:
                 choice._settle(lesson, claims[lesson], lessons[lesson])
             elif not claims.keys() & wanted:
                 choice.notes.append(f"{min(claims[lesson])} is for {lesson}, which is not graded.")

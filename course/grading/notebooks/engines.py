@@ -15,7 +15,7 @@ def best_engine(files: Mapping[str, Path], notes: list[str]) -> Path | None:
     found = {
         place.parent: path.parent
         for place, path in ((PurePosixPath(name), path) for name, path in files.items())
-        if path.name == "__init__.py" and path.parent.name == parts.PACKAGE
+        if path.name == "__init__.py" and _is_engine(path.parent)
         if not {"backups", "solutions"} & {*place.parts}
     }
 
@@ -28,6 +28,12 @@ def best_engine(files: Mapping[str, Path], notes: list[str]) -> Path | None:
     return found[best] if best else None
 
 
+def _is_engine(folder: Path) -> bool:
+    """By its name, or by its files: it may have been renamed, or zipped from inside."""
+    has_files = all((folder / f"{part}.py").is_file() for part in ("entities", "tables", "world"))
+    return folder.name == parts.PACKAGE or has_files
+
+
 def notebook_for(engine: Path, steps: Sequence[Exercise]) -> SavedNotebook:
     """A notebook beside the engine that checks each step. One that is not begun is a stub."""
     code = {}
@@ -37,6 +43,6 @@ def notebook_for(engine: Path, steps: Sequence[Exercise]) -> SavedNotebook:
             f"def {step.id}():\n    raise NotImplementedError"
             if standing == "not begun"
             else f"from course.grading.engine import Engine\n"
-            f"{step.id} = Engine({parts.PACKAGE!r}, lenient={standing == 'own'})\n"
+            f"{step.id} = Engine({engine.name!r}, lenient={standing == 'own'})\n"
         ) + f"\ncheck({step.id})"
     return SavedNotebook(engine.with_name(f"{steps[0].lesson}.ipynb"), code, "")
