@@ -98,11 +98,10 @@ class Flock:
         self.method = method
         # The world stays empty under the objects method.
         self.world: Any = World(threads) if world is None else require_world(world, empty=True)
-        if method == "buffers" and not isinstance(self.world, World):
+        own = isinstance(self.world, World)
+        if method == "buffers" and not own:
             raise ValueError("Method 'buffers' needs the package's World. Use method='grid'.")
-        self._scheduler = (
-            self.world.scheduler if isinstance(self.world, World) else Scheduler(threads)
-        )
+        self._scheduler = self.world.scheduler if own else Scheduler(threads)
         self._params, self._count, self._closed = params, len(positions), False
         self._method: ObjectsMethod | BuffersMethod | GridMethod
         numbers = tuning(params, self.box_size)

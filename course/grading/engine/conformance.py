@@ -96,7 +96,7 @@ class Script:
         return f"{self._new_name()} = world.instantiate({', '.join(given)})"
 
     def buffer(self) -> str:
-        verbs = self.destroy, self.add, self.remove, lambda on: f"{on}.spawn(Life(77))"
+        verbs: Any = self.destroy, self.add, self.remove, lambda on: f"{on}.spawn(Life(77))"
         recorded = self.dice.some(lambda: self.dice.of(*verbs)("commands"), 4, 1)
         return "\n".join(["commands = world.commands()", *recorded, "commands.playback(); pass"])
 

@@ -64,4 +64,5 @@ def logger(log: list[Any], name: str, entry: Any = None, **order: Any) -> System
     """A system called `name`, which adds `entry`, or else its name, to `log` when it runs."""
     function: Callable[..., None] = lambda world, dt: log.append(entry or name)  # noqa: E731
     function.__name__ = name
-    return system(**order)(function)
+    made: System = system(**order)(function)
+    return made

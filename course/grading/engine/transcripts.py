@@ -70,8 +70,8 @@ def _play(lines: Callable[[], Iterable[Line]], engine: Engine) -> None:
         rows = []
         try:
             got = eval(compiled(code), names)
-        except allowed:
-            shown.append(f"with suppress({expected.error.__name__}): {code}")
+        except allowed as error:
+            shown.append(f"with suppress({type(error).__name__}): {code}")
             continue
         except (Exception, OutOfSteps) as error:
             if errors.is_unwritten(error):

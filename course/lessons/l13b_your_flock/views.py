@@ -24,10 +24,9 @@ def _theirs(engine: Engine, count: int) -> Any:
 
 def my_flock(count: int = FISH) -> FlockView | None:
     """The learner's flock in the tank of lesson 00."""
-    engine = ready(FLOCK_CROWD)
-    return engine and FlockView(
-        count, make=partial(_theirs, engine), note="your flock, your engine"
-    )
+    if (engine := ready(FLOCK_CROWD)) is None:
+        return None
+    return FlockView(count, make=partial(_theirs, engine), note="your flock, your engine")
 
 
 def race_my_flock() -> Picture | None:
