@@ -81,9 +81,8 @@ def _exercise(result: Result, answer: str | None) -> str:
 
 
 def _heading(tag: str, title: str, report: Report) -> str:
-    return (
-        f'<{tag}>{title} <span class="points">{report.points} of {report.max_points}</span></{tag}>'
-    )
+    points = f"{report.points} of {report.max_points}"
+    return f'<{tag}>{title} <span class="points">{points}</span></{tag}>'
 
 
 def _section(colour: str, body: str) -> str:

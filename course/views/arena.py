@@ -14,7 +14,7 @@ from course.memory import Allocator, Block, LeakWarning, Persistent, Temp, TempJ
 from course.views import theme
 from course.views.controls import button, choice, slider
 from course.views.panel import Panel
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, counted
 
 __all__ = ["allocator_panel", "arena_film", "arena_map"]
 
@@ -51,10 +51,10 @@ class Snapshot(NamedTuple):
 
     @property
     def summary(self) -> str:
-        count, used = len(self.blocks), sum(block.size for block in self.blocks)
+        blocks, used = counted(len(self.blocks), "block"), sum(block.size for block in self.blocks)
         free = [hole.size for hole in self.holes]
         return (
-            f"{count:,} block{'s' * (count != 1)}, {used:,} bytes in use. {sum(free):,} bytes are "
+            f"{blocks}, {used:,} bytes in use. {sum(free):,} bytes are "
             f"free, and the largest hole is {max(free, default=0):,}."
         )
 
@@ -174,11 +174,8 @@ def allocator_panel() -> Panel:
 
 def _short(label: str) -> str:
     """A container's label without its kind: there is no room for "NativeList 'hits'"."""
-    return (
-        label.partition("'")[2].removesuffix("'")
-        if label.startswith("Native") and "'" in label
-        else label
-    )
+    named = label.startswith("Native") and "'" in label
+    return label.partition("'")[2].removesuffix("'") if named else label
 
 
 def _leaks_of(action: Callable[[], object]) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from course.validate import Array
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 
 PANEL = 240
 REACH = 88  # pixels from a panel's middle to the furthest thing drawn
@@ -42,8 +42,7 @@ def speed_rings(
         for (dx, dy, _), colour in zip(arrows * scale, colours, strict=True):
             svg.arrow(x, y, x + dx, y - dy, colour if arrows is got else theme.SKY, width=2)
     note = f"Each arrow is a velocity, and should end in the band from speed {low:g} to {high:g}."
-    svg.text(1.5 * PANEL, 243, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"Given, expected and your velocities. {note}")
+    return captioned(svg, 243, note, "Given, expected and your velocities.")
 
 
 def tanks(states: list[tuple[Array, Array]], half: float) -> Picture | None:
@@ -63,5 +62,4 @@ def tanks(states: list[tuple[Array, Array]], half: float) -> Picture | None:
             svg.circle(at_x, at_y, 4, colour)
             svg.arrow(at_x, at_y, at_x + vx * length, at_y - vy * length, colour, width=2)
     note = "The tank from the front: x runs right and y runs up. Each arrow is a fish's heading."
-    svg.text(1.5 * PANEL, 243, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"Given, expected and your fish. {note}")
+    return captioned(svg, 243, note, "Given, expected and your fish.")

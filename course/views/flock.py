@@ -93,10 +93,8 @@ class FlockView(LiveView):
         for field, (label, top, step) in _RULES.items():
             if hasattr(params, field):
                 value = float(getattr(params, field))
-                action = partial(self._set_rule, field)
-                sliders[field] = slider(
-                    label, min(0.0, value), max(top, value), value, action, step=step
-                )
+                ends, action = (min(0.0, value), max(top, value)), partial(self._set_rule, field)
+                sliders[field] = slider(label, *ends, value, action, step=step)
         return sliders
 
     def _set_rule(self, field: str, value: float) -> None:

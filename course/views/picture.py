@@ -213,6 +213,12 @@ class Svg:
         self._shapes.append(f"<{tag} {pairs}>{content}</{tag}>")
 
 
+def captioned(svg: Svg, y: float, note: str, alt: str = "") -> Picture:
+    """The finished drawing, with `note` centred at `y`, and at the end of its alt text."""
+    svg.text(svg.width / 2, y, note, theme.MUTED, size=13, anchor="middle")
+    return svg.picture(f"{alt} {note}" if alt else note)
+
+
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 

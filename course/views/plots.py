@@ -1,9 +1,9 @@
 """The general plots that many lessons use."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 from numpy.typing import ArrayLike
 
@@ -15,6 +15,7 @@ from course.views.timing import FRAME, duration
 __all__ = ["line_plot", "timing_bars"]
 
 _BUDGET = f"one frame: {duration(FRAME)}"
+_BUDGET_LABEL: dict[str, Any] = {"textcoords": "offset points", "color": theme.YELLOW, "size": 9}
 _MARKERS = "osD^vPX"
 _MOST_MARKERS = 30
 
@@ -55,7 +56,7 @@ def timing_bars(
     axes.xaxis.set_minor_formatter(NullFormatter())
     if budget:
         axes.axvline(FRAME, color=theme.YELLOW, linestyle="--", linewidth=1.2)
-        _budget_label(axes, (FRAME, -0.8), "data", (5, -4))
+        axes.annotate(_BUDGET, (FRAME, -0.8), (5, -4), "data", **_BUDGET_LABEL)
     told = "; ".join(f"{name}: {label}" for name, label in zip(times, labels, strict=True))
     return Picture.of_figure(figure, f"{title or 'Times'}. {told}.")
 
@@ -95,7 +96,7 @@ def line_plot(
     axes.set_yscale("log" if logy else "linear")
     if budget:
         axes.axhline(FRAME, color=theme.YELLOW, linestyle="--", linewidth=1.2)
-        _budget_label(axes, (0, FRAME), ("axes fraction", "data"), (6, 5))
+        axes.annotate(_BUDGET, (0, FRAME), (6, 5), ("axes fraction", "data"), **_BUDGET_LABEL)
     if not logy and all((y >= 0).all() for y in ys.values()):
         axes.set_ylim(bottom=0)
     axes.set_xlabel(xlabel, parse_math=False)
@@ -115,12 +116,6 @@ def line_plot(
         for name, y in ys.items()
     )
     return Picture.of_figure(figure, f"{title or 'A line plot'}. {told}.")
-
-
-def _budget_label(
-    axes: Axes, at: tuple[float, float], system: str | tuple[str, str], offset: tuple[int, int]
-) -> None:
-    axes.annotate(_BUDGET, at, offset, system, "offset points", color=theme.YELLOW, fontsize=9)
 
 
 def _ratio(first: float, other: float) -> str:

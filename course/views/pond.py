@@ -44,8 +44,8 @@ class Pond:
         tip = point[0] + vector[0], point[1] + vector[1]
         self.svg.arrow(*self.at(point), *self.at(tip), color, width=width)
 
-    def link(self, point: Any, other: Any, color: str = theme.MUTED) -> None:
-        self.svg.line(*self.at(point), *self.at(other), color, width=1, dashed=True)
+    def link(self, point: Any, other: Any) -> None:
+        self.svg.line(*self.at(point), *self.at(other), width=1, dashed=True)
 
     def cone(self, point: Any, velocity: Any, reach: float, half_angle: float) -> None:
         """The ring of a fish's reach, filled as far round as it sees. The angle is in degrees."""

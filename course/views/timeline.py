@@ -2,8 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.ticker import MaxNLocator
 
@@ -26,8 +25,7 @@ CRITICAL = theme.YELLOW
 COLOURS = tuple(colour for colour in theme.PALETTE if colour != CRITICAL)
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """A job from the start of its first piece to the end of its last."""
 
     name: str

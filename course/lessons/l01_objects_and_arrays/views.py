@@ -1,7 +1,6 @@
 """Lesson 01's views of memory: records against columns, and what a stride costs."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.ticker import FuncFormatter, NullLocator
@@ -13,7 +12,7 @@ from course.views import theme
 from course.views.controls import choice, switch
 from course.views.flock import FlockView
 from course.views.panel import Panel
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned, counted
 from course.views.stand_in import whose
 from course.views.timing import duration
 
@@ -24,13 +23,9 @@ _FISH = 16
 _FIELDS = {"position": 12, "velocity": 12, "hunger": 4, "age": 4, "name": 32}  # bytes
 _COLORS = dict(zip(_FIELDS, theme.PALETTE, strict=False))
 _VISITS = {"every fish": range(_FISH), "every fourth fish": range(0, _FISH, 4), "one fish": [6]}
+_RECORDS = [(fish, field) for fish in range(_FISH) for field in _FIELDS]
+_COLUMNS = [(fish, field) for field in _FIELDS for fish in range(_FISH)]
 _BYTE, _ROW, _TOP = 4.75, 18, 72  # pixels
-
-
-class _Value(NamedTuple):
-    fish: int
-    field: str
-    address: int
 
 
 def layout_panel() -> Panel:
@@ -42,9 +37,9 @@ def layout_panel() -> Panel:
         fields = {field for field, control in reads.items() if control.value}
         svg = Svg(height=_TOP + _FISH * _ROW + 42)
         told = []
-        for x, title, values in ((36, "Records", _records()), (392, "Columns", _columns())):
-            wanted = {v: v.field in fields and v.fish in visit.value for v in values}
-            told.append(f"{title}: {_draw_memory(svg, x, title, wanted)}.")
+        for x, title, order in ((36, "Records", _RECORDS), (392, "Columns", _COLUMNS)):
+            values = [(field, field in fields and fish in visit.value) for fish, field in order]
+            told.append(f"{title}: {_draw_memory(svg, x, title, values)}.")
         svg.legend(36, svg.height - 20, _COLORS)
         svg.rect(500, svg.height - 26, 26, 12, "none", stroke=theme.TEXT)
         svg.text(533, svg.height - 20, "a line that is fetched", size=12)
@@ -77,24 +72,8 @@ def stride_plot(seconds: Mapping[int, float]) -> Picture:
     return Picture.of_figure(figure, f"The time of a pass against its stride in bytes: {told}.")
 
 
-def _records() -> Iterator[_Value]:
-    return _packed([(fish, field) for fish in range(_FISH) for field in _FIELDS])
-
-
-def _columns() -> Iterator[_Value]:
-    return _packed([(fish, field) for field in _FIELDS for fish in range(_FISH)])
-
-
-def _packed(order: list[tuple[int, str]]) -> Iterator[_Value]:
-    address = 0
-    for fish, field in order:
-        yield _Value(fish, field, address)
-        address += _FIELDS[field]
-
-
-def _pieces(value: _Value) -> Iterator[tuple[int, int, int]]:
+def _pieces(address: int, end: int) -> Iterator[tuple[int, int, int]]:
     """The line, offset and length of each part of a value, which may cross the end of a line."""
-    address, end = value.address, value.address + _FIELDS[value.field]
     while address < end:
         line, offset = divmod(address, LINE)
         length = min(end - address, LINE - offset)
@@ -102,12 +81,14 @@ def _pieces(value: _Value) -> Iterator[tuple[int, int, int]]:
         address += length
 
 
-def _draw_memory(svg: Svg, x: float, title: str, wanted: dict[_Value, bool]) -> str:
-    fetched, used = set(), 0
-    for value, read in wanted.items():
-        for line, offset, length in _pieces(value):
+def _draw_memory(svg: Svg, x: float, title: str, values: list[tuple[str, bool]]) -> str:
+    """`values` lie end to end. Each is a field's name, and whether the loop reads it."""
+    fetched, used, end = set(), 0, 0
+    for field, read in values:
+        start, end = end, end + _FIELDS[field]
+        for line, offset, length in _pieces(start, end):
             box = (x + offset * _BYTE + 0.5, _TOP + line * _ROW, length * _BYTE - 1, _ROW - 7)
-            svg.rect(*box, _COLORS[value.field], radius=1.5, opacity=1 if read else 0.2)
+            svg.rect(*box, _COLORS[field], radius=1.5, opacity=1 if read else 0.2)
             if read:
                 fetched.add(line)
                 used += length
@@ -116,7 +97,7 @@ def _draw_memory(svg: Svg, x: float, title: str, wanted: dict[_Value, bool]) -> 
         svg.text(x - 8, y + 5.5, line, theme.MUTED, size=10, anchor="end")
         if line in fetched:
             svg.rect(x - 2, y - 2, LINE * _BYTE + 4, _ROW - 3, "none", stroke=theme.TEXT)
-    summary = f"{len(fetched)} {'line' if len(fetched) == 1 else 'lines'} fetched"
+    summary = f"{counted(len(fetched), 'line')} fetched"
     if fetched:
         summary += f", {used / (LINE * len(fetched)):.0%} of the bytes used"
     svg.text(x, 26, title, size=16, bold=True)
@@ -134,10 +115,8 @@ def whirlpool(clamp_speeds: Callable[[Array, float, float], Array] | None) -> Fl
         velocities[:] = clamp(velocities.astype(np.float64), 2.0, 5.0)
         positions += velocities * dt
 
-    note = whose("clamp_speeds", clamp_speeds)
-    return FlockView(
-        1000, step=step, box_size=10.0, counts=(100, 300, 1000, 3000, 10_000), note=note
-    )
+    counts, note = (100, 300, 1000, 3000, 10_000), whose("clamp_speeds", clamp_speeds)
+    return FlockView(1000, step=step, box_size=10.0, counts=counts, note=note)
 
 
 def cache_lines(start: int, stride: int, size: int, count: int) -> Picture | None:
@@ -159,5 +138,4 @@ def cache_lines(start: int, stride: int, size: int, count: int) -> Picture | Non
         x = left + read * width / LINE
         svg.rect(x, 46, size * width / LINE, 20, theme.YELLOW, stroke=theme.NAVY, radius=1)
     note = "Yellow bytes are read, so the blue lines are fetched. The numbers are addresses."
-    svg.text(360, 112, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"{count} reads of {size} bytes from address {start}. {note}")
+    return captioned(svg, 112, note, f"{count} reads of {size} bytes from address {start}.")

@@ -9,7 +9,7 @@ from course.lessons.l04_archetypes_and_chunks import reference
 from course.views import theme
 from course.views.controls import button, slider
 from course.views.panel import Panel
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 from course.views.stand_in import whose
 
 __all__ = ["removal_panel"]
@@ -53,8 +53,7 @@ def removal_picture(count: int, doomed: list[int], moves: Sequence[Sequence[int]
     for source, destination in moves:
         svg.arrow(78 + (source + 0.5) * step, 70, 78 + (destination + 0.5) * step, 127, theme.TEXT)
     note = f"Rows marked × should go. To remove: {len(doomed)}. Moves: {len(moves)}."
-    svg.text(360, 186, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"{count} rows before and after the moves {list(moves)}. {note}")
+    return captioned(svg, 186, note, f"{count} rows before and after the moves {list(moves)}.")
 
 
 def removal_panel(plan: Plan | None = None) -> Panel:
@@ -62,13 +61,11 @@ def removal_panel(plan: Plan | None = None) -> Panel:
     rng = np.random.default_rng(4)
     order = rng.permutation(ROWS)
     number = slider("rows to remove", 0, ROWS, 5)
-    note = whose("plan_row_removal", plan)
+    planner, note = plan or reference.plan_row_removal, whose("plan_row_removal", plan)
 
     def draw() -> str:
         doomed = order[: number.value].tolist()
-        moves = [
-            (int(a), int(b)) for a, b in (plan or reference.plan_row_removal)(ROWS, list(doomed))
-        ]
+        moves = [(int(source), int(to)) for source, to in planner(ROWS, list(doomed))]
         picture = removal_picture(ROWS, doomed, moves)
         return f'{picture.inline()}<div class="course-status">{note}</div>'
 

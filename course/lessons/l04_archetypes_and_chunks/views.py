@@ -9,7 +9,7 @@ from course.lessons.l04_archetypes_and_chunks.reference import HEADER, LINE, col
 from course.views import theme
 from course.views.controls import switch
 from course.views.panel import Panel
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, counted
 from course.views.stand_in import whose
 
 __all__ = ["byte_map", "capacity_panel"]
@@ -60,7 +60,7 @@ def byte_map(
         svg.text(LEFT - 8, y, f"{row * across:,}", theme.MUTED, size=11, anchor="end")
 
     outcome = f"{end - chunk_bytes:,} too many" if end > chunk_bytes else "they fit"
-    title = f"{capacity:,} row{'s' * (capacity != 1)}: {end:,} of {chunk_bytes:,} bytes, {outcome}"
+    title = f"{counted(capacity, 'row')}: {end:,} of {chunk_bytes:,} bytes, {outcome}"
     svg.text(20, 24, title, size=15, bold=True)
     svg.text(700, 24, "Each cell is a 64-byte cache line.", theme.MUTED, size=13, anchor="end")
     svg.height = round(svg.legend(LEFT, 66 + rows * pitch, key, WIDTH)) + 22
@@ -77,15 +77,13 @@ def packed_map(sizes: Mapping[str, int], capacity: int, chunk_bytes: int) -> Pic
 def capacity_panel(rows_per_chunk: Callable[[list[int], int], int] | None = None) -> Panel:
     """Choose an archetype, and see its chunk with as many rows as `rows_per_chunk` allows."""
     switches = {
-        name: switch(f"{name}: {size:,} byte{'s' * (size != 1)}", name in ("Position", "Velocity"))
+        name: switch(f"{name}: {counted(size, 'byte')}", name in ("Position", "Velocity"))
         for name, size in COMPONENTS.items()
     }
     note = whose("rows_per_chunk", rows_per_chunk)
 
     def draw() -> str:
-        sizes = {"Entity": 8} | {
-            name: COMPONENTS[name] for name in switches if switches[name].value
-        }
+        sizes = {"Entity": 8} | {key: COMPONENTS[key] for key, on in switches.items() if on.value}
         capacity = (rows_per_chunk or reference.rows_per_chunk)(list(sizes.values()), CHUNK_BYTES)
         picture = packed_map(sizes, int(capacity), CHUNK_BYTES)
         return f'{picture.inline()}<div class="course-status">{note}</div>'

@@ -2,7 +2,7 @@
 
 from course.grading import Attempt
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 
 
 def draw_runs(attempt: Attempt) -> Picture | None:
@@ -25,5 +25,4 @@ def draw_runs(attempt: Attempt) -> Picture | None:
                 middle = left + (start + stop) / 2 * scale
                 svg.text(middle, y + 12, f"{start}:{stop}", theme.NAVY, size=12, anchor="middle")
     note = f"Each box is a chunk of {capacity} rows. The blue ones have changed since {since}."
-    svg.text(360, 156, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The chunks, with the expected runs and yours. {note}")
+    return captioned(svg, 156, note, "The chunks, with the expected runs and yours.")

@@ -2,7 +2,7 @@
 
 from course.grading import Attempt
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 
 
 def draw_batches(attempt: Attempt) -> Picture | None:
@@ -20,5 +20,4 @@ def draw_batches(attempt: Attempt) -> Picture | None:
             svg.text(x + width / 2, y + 17, text, theme.NAVY, size=13, anchor="middle", mono=True)
             x += width + 6
     note = "Each box is one batch. Playback goes from left to right."
-    svg.text(360, 120, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The expected batches and yours. {note}")
+    return captioned(svg, 120, note, "The expected batches and yours.")

@@ -2,7 +2,7 @@
 
 from course.grading import Attempt
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 
 
 def draw_dense(attempt: Attempt) -> Picture | None:
@@ -14,11 +14,9 @@ def draw_dense(attempt: Attempt) -> Picture | None:
         svg.text(16, y + 18, label, bold=True)
         for place, (value, real) in enumerate(zip(values[:10], known[:10], strict=True)):
             x, color = 100 + 60 * place, theme.NAVY if real else theme.MUTED
-            svg.text(
-                x + 28, y - 11, f"index {offset + place}", theme.MUTED, size=11, anchor="middle"
-            )
+            index = f"index {offset + place}"
+            svg.text(x + 28, y - 11, index, theme.MUTED, size=11, anchor="middle")
             svg.rect(x, y, 56, 36, theme.SKY if real else "none", stroke=theme.GRID)
             svg.text(x + 28, y + 18, f"{value:g}", color, anchor="middle", mono=True)
     note = "Each box is a place in the array. The filled ones are known."
-    svg.text(360, 160, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The expected array and yours. {note}")
+    return captioned(svg, 160, note, "The expected array and yours.")

@@ -3,7 +3,7 @@
 from course.grading import Attempt
 from course.lessons.l08_allocators.reference import lives
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 
 
 def draw_holes(attempt: Attempt) -> Picture:
@@ -23,8 +23,7 @@ def draw_holes(attempt: Attempt) -> Picture:
                 middle = 96 + (at + length / 2) * scale
                 svg.text(middle, y + 15, f"({at}, {length})", size=12, anchor="middle")
     note = "Dark boxes are holes, blue bytes are in use, and the orange block is being freed."
-    svg.text(360, 148, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The given, expected and your holes. {note}")
+    return captioned(svg, 148, note, "The given, expected and your holes.")
 
 
 def draw_lives(attempt: Attempt) -> Picture | None:
@@ -45,5 +44,4 @@ def draw_lives(attempt: Attempt) -> Picture | None:
             svg.rect(101 + frame * width, y - 9, width - 2, 18, colour)
         svg.text(108 + (last + 1) * width, y, "freed" if freed else "still live", size=12)
     note = "Each row is one block. It is overdue if it lives on into an orange frame."
-    svg.text(360, bottom + 14, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The lives of {len(blocks)} blocks. {note}")
+    return captioned(svg, bottom + 14, note, f"The lives of {len(blocks)} blocks.")

@@ -2,7 +2,7 @@
 
 from course.grading import Attempt
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 
 
 def draw_rings(attempt: Attempt) -> Picture:
@@ -19,8 +19,7 @@ def draw_rings(attempt: Attempt) -> Picture:
             svg.text(150 + 66 * slot, y + 16, item, ink, anchor="middle")
         svg.text(132 + 66 * len(ring.items), y + 16, f"head {head}, length {length}", size=13)
     note = "Blue items are in the queue. The head has an orange outline."
-    svg.text(360, 154, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The given, expected and your ring. {note}")
+    return captioned(svg, 154, note, "The given, expected and your ring.")
 
 
 def draw_chains(attempt: Attempt) -> Picture:
@@ -41,5 +40,4 @@ def draw_chains(attempt: Attempt) -> Picture:
             if entry in seen:
                 svg.text(x + 6, y, "round for ever", theme.ORANGE, size=12)
     note = "What a search finds in each bucket's chain, as key: value."
-    svg.text(360, svg.height - 18, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The expected chains and yours. {note}")
+    return captioned(svg, svg.height - 18, note, "The expected chains and yours.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from course.grading import Attempt
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 
 
 def draw_pieces(attempt: Attempt) -> Picture | None:
@@ -26,8 +26,7 @@ def draw_pieces(attempt: Attempt) -> Picture | None:
                 label = f"{start} to {stop}"
                 svg.text(x + width / 2, y + 15, label, theme.NAVY, size=12, anchor="middle")
     note = "Each box is a piece. The dashed lines are the edges of the batches."
-    svg.text(360, 122, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The expected pieces and yours. {note}")
+    return captioned(svg, 122, note, "The expected pieces and yours.")
 
 
 def draw_graph(
@@ -41,13 +40,11 @@ def draw_graph(
     waits = sorted((job - other, other) for job, others in enumerate(after) for other in others)
     top = 24 + 16 * max((span for span, _ in waits), default=0)
     bottom = top + 28 + 17 * len(labels[0])
-    svg = Svg(height=bottom + 40)
+    svg, path = Svg(height=bottom + 40), list(itertools.pairwise(lit))
     for span, earlier in waits:
         start, end = middles[earlier] + 38 - 5 * span, middles[earlier + span] - 38 + 5 * span
         y = top - 4 - 16 * span
-        colour = (
-            theme.YELLOW if (earlier, earlier + span) in itertools.pairwise(lit) else theme.MUTED
-        )
+        colour = theme.YELLOW if (earlier, earlier + span) in path else theme.MUTED
         svg.polyline([(start, top), (start, y), (end, y)], colour)
         svg.arrow(end, y, end, top, colour)
     for job, (x, lines) in enumerate(zip(middles, labels, strict=True)):
@@ -55,8 +52,7 @@ def draw_graph(
         svg.rect(x - pitch / 2 + 5, top, pitch - 10, bottom - top, stroke=outline, stroke_width=2)
         for row, line in enumerate([f"job {job}", *lines]):
             svg.text(x, top + 14 + 17 * row, line, size=12, anchor="middle", bold=row == 0)
-    svg.text(360, bottom + 22, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"{len(labels)} jobs and their dependencies. {note}")
+    return captioned(svg, bottom + 22, note, f"{len(labels)} jobs and their dependencies.")
 
 
 def draw_waits(attempt: Attempt) -> Picture | None:
@@ -64,9 +60,8 @@ def draw_waits(attempt: Attempt) -> Picture | None:
         [f"reads {' '.join(sorted(reads)) or '-'}", f"writes {' '.join(sorted(writes)) or '-'}"]
         for reads, writes in attempt.args[0]
     ]
-    return draw_graph(
-        labels, attempt.got, [], "Your dependencies. An arrow leads to a job that waits."
-    )
+    note = "Your dependencies. An arrow leads to a job that waits."
+    return draw_graph(labels, attempt.got, [], note)
 
 
 def draw_path(attempt: Attempt) -> Picture | None:

@@ -12,7 +12,7 @@ from course.lessons.l10_jobs.reference import Uses
 from course.memory import NativeArray, Persistent
 from course.views.controls import steps
 from course.views.panel import Panel
-from course.views.picture import Picture
+from course.views.picture import Picture, counted
 from course.views.timeline import timeline
 
 __all__ = ["plan_panel"]
@@ -61,7 +61,7 @@ def plan_panel(plan: Plan, planner: Planner | None = None, *, note: str = "") ->
     def draw() -> Picture:
         chosen = {name: (lengths[name].value, *job[1:]) for name, job in plan.items()}
         scheduler = run_plan(chosen, workers.value, planner or reference.job_dependencies)
-        title = f"One frame on {workers.value} worker{'s' * (workers.value > 1)}"
+        title = f"One frame on {counted(workers.value, 'worker')}"
         return timeline(scheduler, title=f"{title}, {note}" if note else title)
 
     return Panel(draw, [workers, *lengths.values()], alt="The timeline of one frame's jobs.")

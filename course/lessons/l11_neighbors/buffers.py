@@ -61,9 +61,8 @@ def buffer_panel(lists: Any, append: Callable[[Any, int, int], object]) -> Panel
         lists.lengths[row.value] = 0
 
     controls = [button("Append", add), button("Clear", clear), row]
-    return Panel(
-        lambda: _buffers(lists, row.value), controls, alt="Dynamic buffers and their heap."
-    )
+    alt = "Dynamic buffers and their heap."
+    return Panel(lambda: _buffers(lists, row.value), controls, alt=alt)
 
 
 def _buffers(lists: Any, chosen: int) -> Picture:
@@ -83,10 +82,8 @@ def _buffers(lists: Any, chosen: int) -> Picture:
         for x, value in ((130, length), (195, room), (260, start)):
             svg.text(x, y + 14, value, anchor="middle", mono=True)
         for place, item in enumerate(lists.inline[row]):
-            used = not room and place < length
-            _cell(
-                svg, 310 + place * _CELL, y, theme.GRID if room else color, item if used else None
-            )
+            held = item if not room and place < length else None
+            _cell(svg, 310 + place * _CELL, y, theme.GRID if room else color, held)
         if room:
             svg.text(322 + lists.inline.shape[1] * _CELL, y + 14, "spilled", theme.MUTED, size=13)
         for place in range(start, min(start + room, shown)):

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from course.boids import Flock, Neighbors, Params
+from course.lessons.l11_neighbors.reference import Vector
 from course.validate import Array
 from course.views import theme
 from course.views.controls import slider
@@ -24,7 +25,6 @@ _SIDE_WIDTH, _HEIGHT = 220, 420
 _UNSEEN = "#7f9dbb"
 _MOST_CELLS = 64
 
-Vector = tuple[float, float, float]
 InView = Callable[[Vector, Vector, float], object]
 
 
@@ -70,7 +70,7 @@ class _ConeView(LiveView):
             self.flock.close()
             del self.flock
 
-    def _swim(self, dt: float) -> None:
+    def _swim(self, dt: float) -> tuple[Array, Array]:
         """A step finds the neighbours and then moves, so the state before it is the one to draw."""
         flock = self.flock
         flock.params = dataclasses.replace(
@@ -78,12 +78,10 @@ class _ConeView(LiveView):
         )
         self._seen_from = flock.positions, flock.velocities
         flock.step(dt)
+        return self._seen_from
 
     def _show(self) -> Frame:
-        if self._seen_from is None:
-            self._swim(0)
-        assert self._seen_from is not None
-        positions, velocities = self._seen_from
+        positions, velocities = self._seen_from or self._swim(0)
         me = self._chosen.value
         ((buffers,),) = self.flock.world.query(Neighbors)
         seen = self._seen(positions - positions[me], velocities[me])
@@ -130,9 +128,8 @@ def _side(me: int, lengths: Array, rooms: Array, capacity: int) -> Picture:
     def cells(top: float, count: int, used: int, outline: str) -> None:
         for place in range(count):
             x, y = 18 + place % 8 * 23, top + place // 8 * 13
-            svg.rect(
-                x, y, 20, 10, theme.YELLOW if place < used else "none", stroke=outline, radius=2
-            )
+            fill = theme.YELLOW if place < used else "none"
+            svg.rect(x, y, 20, 10, fill, stroke=outline, radius=2)
 
     svg.text(18, 22, f"Buffer of fish {me}", theme.ORANGE, bold=True)
     svg.text(18, 45, "inline: unused" if room else f"inline: {length} of {capacity}", size=13)

@@ -4,7 +4,7 @@ import numpy as np
 
 from course.validate import Array
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 from course.views.pond import Pond
 
 
@@ -31,5 +31,4 @@ def steering(
             color = theme.YELLOW if np.allclose(force, right, 1e-3, 1e-4) else theme.PURPLE
             pond.arrow(point, force / longest * 56 / scale, color)
     note = "Orange fish are steered. Dashes lead to neighbours, and arrows show what was added."
-    svg.text(360, 274, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"Expected forces, and yours. {note}")
+    return captioned(svg, 274, note, "Expected forces, and yours.")

@@ -150,9 +150,8 @@ def _plot(history: Array) -> Picture:
         svg.text(16, top - 22, f"{name}: {values[-1]:.2f}", color, bold=True)
         svg.rect(left, top, width, height, radius=0)
         for level in (0, 1):
-            svg.text(
-                left - 7, top + height * (1 - level), level, theme.MUTED, size=12, anchor="end"
-            )
+            y = top + height * (1 - level)
+            svg.text(left - 7, y, level, theme.MUTED, size=12, anchor="end")
         ys = top + height * (1 - np.clip(values, 0, 1))
         svg.polyline(zip(xs, ys, strict=True), color, width=2)
     seconds = _SAMPLES * _STEPS_A_SAMPLE // 60

@@ -6,7 +6,7 @@ import numpy as np
 
 from course.validate import Array
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 
 _MOST_ARROWS = 200
 _ARROW = 44  # pixels
@@ -32,5 +32,4 @@ def volleys(expected: Sequence[Array], got: Sequence[Array]) -> Picture | None:
             svg.arrow(u, v, u + dx, v - dy, theme.SKY if known else theme.ORANGE, width=2)
             svg.circle(u, v, 4, theme.PURPLE)
     note = "Each arrow is one bullet's direction, drawn from where it starts."
-    svg.text(360, 233, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(f"The expected bullets and yours. {note}")
+    return captioned(svg, 233, note, "The expected bullets and yours.")

@@ -12,7 +12,7 @@ from course.views.controls import button, choice, slider, switch
 from course.views.flight.ground import Ground, Placed, as_faces
 from course.views.live import Frame, LiveView
 from course.views.stand_in import whose_given
-from course.voxels import KINDS, SIDES, SIZE, generate, locate, mesh_chunk
+from course.voxels import KINDS, SIZE, generate, locate, mesh_chunk
 from course.voxels.blocks import SHAPE, Coord, around, as_point
 from course.voxels.picking import blocks_along
 from course.voxels.textures import TILES
@@ -153,13 +153,10 @@ class DigView(LiveView):
 
 def faces_inside(padded: Array) -> Array:
     """The faces of the blocks inside a halo, with their tiles."""
-    kinds, rows = padded[1:-1, 1:-1, 1:-1], []
-    for side, step in enumerate(SIDES):
-        beside = np.roll(padded, np.negative(step), (0, 1, 2))[1:-1, 1:-1, 1:-1]
-        open_ = (kinds != 0) & (beside == 0)
-        tiles = TILES[kinds[open_].astype(np.uint8), side]
-        rows.append(np.column_stack([np.argwhere(open_), np.full(len(tiles), side), tiles]))
-    return np.concatenate(rows)
+    solid = (padded != 0).astype(np.uint8)
+    faces = reference.cull_clear(solid, clear=np.array([True, False]))
+    x, y, z, side = faces.T
+    return np.column_stack([faces, TILES[padded[x + 1, y + 1, z + 1].astype(np.uint8), side]])
 
 
 def _blocks(kinds: Array) -> Array:

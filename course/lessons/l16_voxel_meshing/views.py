@@ -56,9 +56,8 @@ def slice_picture(kinds: Array, meshes: Mapping[str, Any], z: int = 8) -> Pictur
             "slice_picture needs kinds[x, y, z], up to 64 a side, and {title: faces} for 1 to 3 "
             f"meshes. It got the shape {np.shape(kinds)} and {len(meshes)} meshes."
         )
-    cut = np.asarray(kinds)[:, :, validate.whole("z", z, 0, np.shape(kinds)[2] - 1)].astype(
-        np.uint8
-    )
+    z = validate.whole("z", z, 0, np.shape(kinds)[2] - 1)
+    cut = np.asarray(kinds)[:, :, z].astype(np.uint8)
     room, (across, up) = theme.WIDTH / len(meshes), cut.shape
     cell = min((room - 36) / across, 280 / up)
     svg, told = Svg(height=round(66 + up * cell)), []

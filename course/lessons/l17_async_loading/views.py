@@ -8,17 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from course.lessons.l17_async_loading import reference
 from course.lessons.l17_async_loading.crank import HandCrank
-from course.lessons.l17_async_loading.reference import (
-    Pending,
-    nearest_first,
-    replan_loads,
-    take_results,
-)
 from course.views import theme
 from course.views.controls import slider
 from course.views.live import Frame, LiveView
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, counted
 from course.views.stand_in import whose_given
 from course.views.timing import FRAME, duration
 from course.voxels import SIZE
@@ -43,8 +38,7 @@ def race_picture(runs: Mapping[str, Sequence[tuple[float, float, int]]]) -> Pict
     scale, svg, told = _LENGTH / longest, Svg(height=_LANE * len(runs) + 62), []
     for lane, (name, frames) in enumerate(tables.items()):
         top, starts = 12 + _LANE * lane, _LEFT + scale * (frames[:, 0] - frames[0, 0])
-        count = f"{len(frames):,} frame{'s' * (len(frames) > 1)}"
-        worst = duration(frames[:, 1].max())
+        count, worst = counted(len(frames), "frame"), duration(frames[:, 1].max())
         told.append(f"{duration(spans[name])} in {count}; the longest took {worst}")
         svg.text(_LEFT, top + 14, name, bold=True)
         svg.text(_LEFT + _LENGTH, top + 14, told[-1], size=13, anchor="end")
@@ -102,8 +96,8 @@ class StreamingMap(LiveView):
         replan: Callable[..., object] | None = None,
     ) -> None:
         self._whose = whose_given("StreamingMap", order, take, replan)
-        self._order = order or nearest_first
-        self._take, self._replan = take or take_results, replan or replan_loads
+        self._order = order or reference.nearest_first
+        self._take, self._replan = take or reference.take_results, replan or reference.replan_loads
         self._speed = slider("speed", 0, 20, 4)
         self._reads = slider("reads a frame", 1, 12, 3)
         self._budget = slider("budget, ms", 1, 12, 4)
@@ -119,7 +113,7 @@ class StreamingMap(LiveView):
         )
 
     def _start_over(self) -> None:
-        self.pending: Pending = {}
+        self.pending: reference.Pending = {}
         self.loaded: dict[Coord, Any] = {}
         self._disk = HandCrank()
         self._reading: list[Future[Any]] = []

@@ -7,7 +7,7 @@ import numpy as np
 from course.lessons.l18_capstone.reference import SAFE
 from course.validate import Array
 from course.views import theme
-from course.views.picture import Picture, Svg
+from course.views.picture import Picture, Svg, captioned
 from course.views.pond import Pond
 
 
@@ -23,8 +23,7 @@ def trails(paths: Iterable[tuple[Array, str]], note: str) -> Picture:
     for path, color in paths:
         svg.polyline(map(pond.at, path[::3]), color, width=1)
         pond.fish(path[-1], path[-1] - path[-2], color, 34 if color == theme.ORANGE else 16)
-    svg.text(360, 250, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(note)
+    return captioned(svg, 250, note)
 
 
 def sea_map(born: Array, sharks: Array) -> Picture:
@@ -37,5 +36,4 @@ def sea_map(born: Array, sharks: Array) -> Picture:
     for point in born:
         svg.circle(*pond.at(point), 2.5, theme.SKY)
     note = "Each dot is a new fish. The discs round the sharks should be empty."
-    svg.text(360, 250, note, theme.MUTED, size=13, anchor="middle")
-    return svg.picture(note)
+    return captioned(svg, 250, note)

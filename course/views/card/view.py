@@ -58,6 +58,13 @@ def close_widgets(value: Any) -> None:
         close_widgets([getattr(value, name) for name in value.keys])
 
 
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
+
+
 def _close_with_cell(view: "View") -> None:
     """Close `view` just before the cell that is now running runs again."""
     shell: Any = get_ipython()
@@ -98,10 +105,7 @@ class View(ABC):
         self.closed = False
         self._on_close = on_close
         self._card: Any = None
-        try:
-            self._loop: asyncio.AbstractEventLoop | None = asyncio.get_running_loop()
-        except RuntimeError:
-            self._loop = None
+        self._loop = _running_loop()
         for control in controls:
             control.connect(lambda action: self._on_loop(lambda: self._act(action)))
         _close_with_cell(self)
@@ -203,11 +207,7 @@ class View(ABC):
         """Run `action` on the thread that runs cells: widget messages may arrive on another."""
         if self.closed:
             return
-        try:
-            here = asyncio.get_running_loop()
-        except RuntimeError:
-            here = None
-        if self._loop is None or self._loop is here:
+        if self._loop is None or self._loop is _running_loop():
             action()
         else:
             self._loop.call_soon_threadsafe(self._on_loop, action)

@@ -1,8 +1,8 @@
 """A shooter's world as sprites. The stars, sparks and shaking are for show, and live only here."""
 
 import math
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,8 +37,7 @@ _ENEMY_COLORS = {"AimedBarrage": paint(theme.ORANGE), "RingBarrage": paint(theme
 _OTHER_ENEMY = paint(theme.GREEN)
 
 
-@dataclass(frozen=True)
-class _Blast:
+class _Blast(NamedTuple):
     time: float
     place: Array
     color: int
@@ -162,10 +161,8 @@ class Battlefield(Scene):
 
     def _explode(self, time: float, place: Array, color: int, size: float, sparks: int) -> None:
         flights = self._random.normal(0, 0.5, (sparks, 2))
-        self._blasts = [
-            *self._blasts[1 - _MOST_BLASTS :],
-            _Blast(time, place, color, size, flights),
-        ]
+        self._blasts.append(_Blast(time, place, color, size, flights))
+        del self._blasts[:-_MOST_BLASTS]
 
     def _show_blasts(self, time: float) -> None:
         self._blasts = [blast for blast in self._blasts if time - blast.time < _BLAST]

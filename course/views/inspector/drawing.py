@@ -56,9 +56,8 @@ def draw_table(svg: Svg, y: float, table: TableInfo, colours: Colours, row: int 
         else:
             _draw_chunk(svg, x, y, table, chunk, colours)
         if row is not None and chunk == chosen:
-            _draw_mark(
-                svg, x, y + CHUNK_HEIGHT * (row % table.chunk_capacity) / table.chunk_capacity
-            )
+            down = CHUNK_HEIGHT * (row % table.chunk_capacity) / table.chunk_capacity
+            _draw_mark(svg, x, y + down)
     return y + CHUNK_HEIGHT + 28
 
 
