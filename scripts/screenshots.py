@@ -114,8 +114,9 @@ def main() -> int:
                 folder = copies / path.resolve().parent.name
                 folder.mkdir(exist_ok=True)
                 shutil.copy(path, folder)
-                if (path.parent / "figures").is_dir():
-                    shutil.copytree(path.parent / "figures", folder / "figures", dirs_exist_ok=True)
+                for needed in "figures", "my_engine":
+                    if (path.parent / needed).is_dir():
+                        shutil.copytree(path.parent / needed, folder / needed, dirs_exist_ok=True)
                 name = f"{folder.name}_{path.stem}{'_dark' if options.dark else ''}"
                 address = f"{folder.name}/{path.name}"
                 with open_notebook(browser, lab, address, width=WIDTH, height=HEIGHT) as notebook:

@@ -16,7 +16,7 @@ from course.voxels import VoxelWorld
 
 __all__ = ["my_flight", "scoreboard"]
 
-LEFT, BAR = 130, 400  # pixels
+LEFT, BAR = 140, 390  # pixels
 NAMED = 3  # of a game's systems
 
 
