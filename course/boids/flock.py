@@ -1,6 +1,6 @@
 """A flock of fish, stepped by one of three methods that follow the same rules."""
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -97,7 +97,7 @@ class Flock:
         _check_rules(rules or {}, method)
         self.method = method
         # The world stays empty under the objects method.
-        self.world: Any = World(threads) if world is None else require_world(world, empty=True)
+        self.world: Any = World(threads) if world is None else cast(Any, require_world(world, True))
         own = isinstance(self.world, World)
         if method == "buffers" and not own:
             raise ValueError("Method 'buffers' needs the package's World. Use method='grid'.")

@@ -13,7 +13,8 @@ def undocumented(scope):
                 ast.unparse, node.decorator_list
             ):
                 yield node.name
-            if isinstance(node, ast.ClassDef):
+            # A protocol only lists methods that are documented where they are written.
+            if isinstance(node, ast.ClassDef) and "Protocol" not in map(ast.unparse, node.bases):
                 yield from (f"{node.name}.{name}" for name in undocumented(node))
 
 

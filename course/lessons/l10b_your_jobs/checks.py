@@ -238,6 +238,12 @@ QUERY_JOBS = step(
             ("sum(log), max(log) >= 3", [4, True]),
         ),
         transcript(
+            "a small job is done too, whoever runs it",
+            *WORLD,
+            "world.query(Write(Life)).schedule(lambda life: life.fill(7), batch=100)",
+            ("world.get(a, Life)", [7] * 4),
+        ),
+        transcript(
             "a small job must still wait for one that conflicts",
             *WORLD,
             "def slowly(life): gate.wait(0.1); life *= 10",

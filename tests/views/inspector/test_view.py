@@ -102,7 +102,7 @@ def test_a_dead_entity_is_named_as_such():
 
 @pytest.mark.parametrize("make", [Inspector, world_picture])
 def test_wrong_arguments_are_refused(make):
-    with pytest.raises(TypeError, match="Pass the world itself"):
+    with pytest.raises(TypeError, match="Expected a World, but this list"):
         make([])
     with pytest.raises(TypeError, match=r"entities\[0\]"):
         make(World(), np.arange(3))
