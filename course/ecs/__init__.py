@@ -2,7 +2,17 @@
 
 from course.ecs.buffers import Buffers, buffer_append, buffer_clear, buffer_items, buffer_room
 from course.ecs.commands import Commands
-from course.ecs.components import Component, Disabled, Prefab, buffer, component, shared, tag
+from course.ecs.components import (
+    Component,
+    Disabled,
+    Parent,
+    Prefab,
+    buffer,
+    component,
+    event,
+    shared,
+    tag,
+)
 from course.ecs.entities import Entity
 from course.ecs.errors import (
     AccessError,
@@ -13,6 +23,7 @@ from course.ecs.errors import (
 from course.ecs.lookup import Lookup, Pinned, contains, fetch, pinned_value
 from course.ecs.protocol import AnyWorld
 from course.ecs.query import Query
+from course.ecs.saving import SaveFileError
 from course.ecs.summary import TableInfo
 from course.ecs.systems import System, system
 from course.ecs.table import CHUNK_BYTES
@@ -34,9 +45,11 @@ __all__ = [
     "Maybe",
     "MissingComponentError",
     "Offset",
+    "Parent",
     "Pinned",
     "Prefab",
     "Query",
+    "SaveFileError",
     "SharedIndex",
     "StructuralChangeError",
     "System",
@@ -50,6 +63,7 @@ __all__ = [
     "buffer_room",
     "component",
     "contains",
+    "event",
     "fetch",
     "pinned_value",
     "shared",

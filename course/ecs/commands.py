@@ -7,7 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from course.ecs.components import Column, Component, Item, require_type, require_values, types_of
+from course.ecs.components import (
+    Column,
+    Component,
+    Item,
+    Sent,
+    Value,
+    require_resource,
+    require_sent,
+    require_type,
+    require_values,
+    types_of,
+)
 from course.ecs.entities import INDEX_MASK, MAX_ENTITIES, Entity, as_entities, one_entity
 from course.ecs.playback import Command, Playback, entities_in
 from course.ecs.verbs import Verbs
@@ -73,6 +84,14 @@ class Commands:
         """Record the removal of components."""
         self._change("remove", entities, tuple(map(require_type, types)), sort_key)
 
+    def set_resource(self, value: Value, *, sort_key: int = 0) -> None:
+        """Record a new value for a resource."""
+        self._record("set_resource", 0, (require_resource(value),), (value,), sort_key)
+
+    def send(self, events: Sent, *, sort_key: int = 0) -> None:
+        """Record events. A placeholder in an `Entity` field is sent as its entity."""
+        self._record("send", 0, (require_sent(events),), (events,), sort_key)
+
     def playback(self) -> Playback:
         """Make the changes, but skip those whose entity is dead by then or lacks the component."""
         world, storage = self._world, self._world._storage
@@ -123,6 +142,16 @@ class Commands:
     def _change(self, verb: str, entities: Any, items: tuple[Item, ...], key: int) -> None:
         targets = as_entities(entities)
         types = types_of(items, None if isinstance(targets, int) else len(targets))
+        self._record(verb, targets, types, items, key)
+
+    def _record(
+        self,
+        verb: str,
+        targets: int | Array,
+        types: tuple[Component, ...],
+        items: tuple[Item, ...],
+        key: int,
+    ) -> None:
         command = Command(self._check(key, targets, items), verb, targets, types, items)
         with self._lock:
             self._require_unplayed()

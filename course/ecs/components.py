@@ -132,6 +132,13 @@ class Column(Component):
         return data
 
 
+def id_fields(rows: Array) -> list[Array]:
+    """A view of each field, at any depth, that was declared as an `Entity`."""
+    if rows.dtype.names:
+        return [view for name in rows.dtype.names for view in id_fields(rows[name])]
+    return [rows] if "entity" in (rows.dtype.metadata or ()) else []
+
+
 class Data(Column):
     """What `component()` makes: a column of one numpy dtype and shape."""
 
@@ -163,7 +170,22 @@ class Data(Column):
     def describe(self) -> str:
         """The name with its dtype and shape."""
         shape = "".join(f" × {size}" for size in self.shape)
-        return f"{self.name} ({'Entity' if self.holds_entities else self.dtype}{shape})"
+        item = "Entity" if self.holds_entities and not self.dtype.names else self.dtype
+        return f"{self.name} ({item}{shape})"
+
+
+class Event(Data):
+    """What `event()` makes. It is sent, and no entity can have it."""
+
+    kind = "event"
+
+    def __call__(self, value: object) -> Sent:
+        """One event, or an array of them."""
+        return Sent(self, super().__call__(value).data)
+
+
+class Sent(Value):
+    """An event type with its data."""
 
 
 class Buffer(Column):
@@ -184,11 +206,12 @@ class Buffer(Column):
 
     def describe(self) -> str:
         """The name with its items' dtype and their inline room."""
-        item = "Entity" if self.holds_entities else self.item
+        item = "Entity" if self.holds_entities and not self.item.names else self.item
         return f"{self.name} (buffer of {item}, {self.capacity} inline)"
 
 
 C = TypeVar("C", bound=Component)
+D = TypeVar("D", bound=Data)
 _known: dict[Hashable, Any] = {}
 
 
@@ -204,11 +227,30 @@ def component(name: str, dtype: Any, shape: int | tuple[int, ...] = ()) -> Data:
     >>> Position([1, 2, 3])
     Position([1.0, 2.0, 3.0])
     """
-    ids = dtype is Entity
-    plain = plain_dtype(name, np.int64 if ids else dtype)
+    return _plain_type(Data, name, dtype, shape)
+
+
+def event(name: str, dtype: Any, shape: int | tuple[int, ...] = ()) -> Event:
+    """A kind of message between systems: see `World.send`.
+
+    >>> event("Hit", np.dtype([("target", Entity), ("damage", "f4")]))((0, 2.5))
+    Hit((0, 2.5))
+    """
+    return _plain_type(Event, name, dtype, shape)
+
+
+def _plain_type(kind: type[D], name: str, dtype: Any, shape: int | tuple[int, ...]) -> D:
+    plain, ids = _item_type(name, dtype)
     sizes = shape if isinstance(shape, tuple) else (shape,)
     full = (*(whole(f"{name}'s shape", size, 1) for size in sizes), *plain.shape)
-    return _intern(Data(name, plain.base, full, ids), plain.base, full, ids)
+    return _intern(kind(name, plain.base, full, bool(ids)), plain.base, full, ids)
+
+
+def _item_type(name: str, dtype: Any) -> tuple[np.dtype[Any], tuple[int, ...]]:
+    """The dtype, and the offset of each id in it: numpy itself takes an id for any int64."""
+    plain = plain_dtype(name, dtype)
+    probe = np.zeros(1, plain.base)
+    return plain, tuple(view.ctypes.data - probe.ctypes.data for view in id_fields(probe))
 
 
 def tag(name: str) -> Tag:
@@ -228,12 +270,11 @@ def shared(name: str, default: Hashable = None) -> Shared:
 
 def buffer(name: str, dtype: Any, capacity: int = 8) -> Buffer:
     """A list for each entity: `capacity` items in its row, and a longer one elsewhere."""
-    ids = dtype is Entity
-    item = plain_dtype(name, np.int64 if ids else dtype)
+    item, ids = _item_type(name, dtype)
     if item.shape:
         raise TypeError(f"{name}'s items need a scalar or a structured dtype, not {dtype!r}.")
     capacity = whole(f"{name}'s capacity", capacity, 1, MAX_BYTES)
-    return _intern(Buffer(name, item, capacity, ids), item, capacity, ids)
+    return _intern(Buffer(name, item, capacity, bool(ids)), item, capacity, ids)
 
 
 def require_type(value: Any) -> Component:
@@ -250,7 +291,7 @@ def require_type(value: Any) -> Component:
 
 def require_kind(value: Any, kind: type[Component], verb: str) -> None:
     """Raise unless `value` is the kind of component that `verb` needs."""
-    if not isinstance(require_type(value), kind):
+    if require_type(value).kind != kind.kind:
         raise TypeError(f"{verb}() needs a {kind.kind} component, but got {value.describe()}.")
 
 
@@ -261,7 +302,7 @@ def types_of(items: tuple[Item, ...], count: int | None) -> tuple[Component, ...
         if type(item) is Value:
             if type(item.data) is np.ndarray:
                 _require_count(item, count)
-        elif not isinstance(item, Component):
+        elif not isinstance(item, Component) or item.kind == "event":
             raise TypeError(
                 "Expected a component, such as Position([0, 0, 0]) or a tag, "
                 f"but got {reprlib.repr(item)}."
@@ -281,6 +322,20 @@ def _require_count(value: Value, count: int | None) -> None:
         )
 
 
+def require_resource(value: Any) -> Component:
+    """The type of `value`, if that is one value of a data or shared type."""
+    if type(value) is not Value or isinstance(value.data, np.ndarray):
+        raise TypeError(f"A resource is one value, such as Score(0), not {reprlib.repr(value)}.")
+    return value.type
+
+
+def require_sent(value: Any) -> Event:
+    """The type of `value`, if that is an event with its data."""
+    if not isinstance(value.type if isinstance(value, Value) else None, Event):
+        raise TypeError(f"send() takes an event, such as Hit(rows), not {reprlib.repr(value)}.")
+    return value.type  # type: ignore[no-any-return]
+
+
 def require_values(items: tuple[Item, ...]) -> None:
     """`set` needs data in every item."""
     for item in items:
@@ -291,5 +346,6 @@ def require_values(items: tuple[Item, ...]) -> None:
 
 
 ID = Data("Entity", np.dtype(np.int64), (), ids=True)  # Every table's first column.
+Parent = Data("Parent", Entity.dtype, (), ids=True)  # One that you make with this name is another.
 Prefab = tag("Prefab")
 Disabled = tag("Disabled")

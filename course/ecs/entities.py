@@ -23,6 +23,7 @@ class Entity(int):
     """
 
     __slots__ = ()
+    dtype = np.dtype(np.int64, metadata={"entity": True})  # What numpy makes of a field of these.
 
     @property
     def index(self) -> int:
@@ -74,9 +75,10 @@ class EntityPool:
         self.slots = 0
         self.living = 0
         self.first_free = FREE
-        self._adopt(np.zeros((3, 16), np.int32))
+        self.adopt(np.zeros((3, 16), np.int32))
 
-    def _adopt(self, array: Array) -> None:
+    def adopt(self, array: Array) -> None:
+        """Use this array of generations, tables and rows from now on."""
         self.array = array
         # Reading one number from a memoryview is several times quicker than from an array.
         self.generations, self.tables, self.rows = (line.data for line in array)
@@ -91,7 +93,7 @@ class EntityPool:
                 size = max(self.slots + count - reusable, len(self.rows) * 3 // 2)
                 array = np.zeros((3, size), np.int32)
                 array[:, : self.slots] = self.array[:, : self.slots]
-                self._adopt(array)
+                self.adopt(array)
 
     def take(self, table: int, row: int) -> Entity:
         """A new entity at this place, in the slot that was freed last or else a new one."""

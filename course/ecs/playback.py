@@ -6,8 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from course.ecs.components import Buffer, Column, Component, Data, Item, Value
+from course.ecs.components import (
+    ID,
+    Buffer,
+    Column,
+    Component,
+    Data,
+    Item,
+    Parent,
+    Value,
+    id_fields,
+)
 from course.ecs.entities import INDEX_MASK, Entity, as_entities
+from course.ecs.errors import DeadEntityError
 from course.ecs.verbs import Verbs
 from course.validate import Array
 
@@ -39,10 +50,16 @@ class Command(NamedTuple):
         return self.verb, self.source, marks  # type: ignore[return-value]
 
 
+def _rows_of(item: Item) -> Array:
+    type_: Any = item.type
+    if item.data is None:
+        return np.empty(0, np.int64)
+    return np.array(type_.rows(item.data), type_.item if isinstance(type_, Buffer) else type_.dtype)
+
+
 def entities_in(item: Item) -> Array:
     """The ids in a value of a component that holds entities."""
-    data = b"" if item.data is None else item.data
-    return np.frombuffer(data, np.int64) if isinstance(data, bytes) else data.reshape(-1)
+    return np.concatenate([ID.rows(b""), *(view.ravel() for view in id_fields(_rows_of(item)))])
 
 
 def _merge(commands: list[Command]) -> tuple[Array, list[Item]]:
@@ -93,20 +110,35 @@ class Playback:
     def _play(self, world: Verbs, commands: list[Command]) -> None:
         for _, group in itertools.groupby(commands, Command.likeness):
             alike = list(group)
-            targets, items = _merge(alike)
-            items = [self._resolve_in(item) for item in items]
-            if alike[0].verb in ("spawn", "instantiate"):
-                applied = self._create(world, alike[0], targets, items)
+            if alike[0].verb in ("send", "set_resource"):
+                for command in alike:
+                    getattr(world, command.verb)(self._resolve_in(command.items[0]))
+                self.applied += len(alike)
             else:
-                applied = self._change(world, alike[0], targets, items)
-            self.applied += applied
-            self.skipped += len(targets) - applied
+                targets, items = _merge(alike)
+                self._batch(world, alike[0], targets, [self._resolve_in(item) for item in items])
+
+    def _batch(self, world: Verbs, like: Command, targets: Array, items: list[Item]) -> None:
+        play = self._create if like.verb in ("spawn", "instantiate") else self._change
+        try:
+            applied = play(world, like, targets, items)
+        except (DeadEntityError, ValueError):
+            if Parent not in like.types:
+                raise
+            applied = 0
+            if len(targets) > 1:  # Some parent is dead, or makes a cycle. Narrow down which.
+                first = np.arange(len(targets)) < len(targets) // 2
+                for half in first, ~first:
+                    self._batch(world, like, *_select(targets, items, half))
+                return
+        self.applied += applied
+        self.skipped += len(targets) - applied
 
     def _resolve_in(self, item: Item) -> Item:
         if isinstance(item, Value) and isinstance(item.type, Column) and item.type.holds_entities:
-            ids = self.resolve(entities_in(item))
-            one = isinstance(item.data, bytes)
-            return Value(item.type, ids.tobytes() if one else ids.reshape(item.data.shape))
+            for ids in id_fields(rows := _rows_of(item)):
+                ids[...] = self.resolve(ids.ravel()).reshape(ids.shape)
+            return type(item)(item.type, rows.tobytes() if isinstance(item.data, bytes) else rows)
         return item
 
     def _create(self, world: Verbs, like: Command, placeholders: Array, items: list[Item]) -> int:
@@ -132,7 +164,9 @@ class Playback:
         if not once and not wanted.all():
             wanted = first_mentions(targets[::-1].copy())[::-1]
         distinct, items = _select(targets, items, wanted)
-        if like.verb == "destroy":  # They are known to be alive and distinct.
+        if (
+            like.verb == "destroy" and not world._storage.parented
+        ):  # They are known to be alive and distinct.
             world._storage.destroy_many(distinct, world._storage.groups(distinct))
         else:
             getattr(world, like.verb)(distinct, *items)

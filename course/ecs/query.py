@@ -7,7 +7,7 @@ import numpy as np
 
 from course.ecs.access import Access
 from course.ecs.components import ID, Buffer, Data, Shared, Value
-from course.ecs.entities import MAX_ENTITIES
+from course.ecs.entities import INDEX_MASK, MAX_ENTITIES
 from course.ecs.errors import StructuralChangeError
 from course.ecs.storage import Storage
 from course.ecs.table import Table
@@ -28,7 +28,8 @@ class Query:
     ) -> None:
         self._storage, self._access, self._plan = storage, access, plan
         self._where = tuple(where)
-        self._seen = 0  # For the changed filter outside a system: the version of the last loop.
+        self._seen = 0  # For a filter outside a system: the version of the last loop,
+        self._seen_in = storage.history  # unless the world has been restored since.
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         """A tuple for each table, or for each run of changed chunks."""
@@ -139,7 +140,7 @@ class Query:
     def _whole_runs(self) -> list[Batch]:
         """What a loop yields. With no filter, that stays the same until a structural change."""
         lent, plan = self._storage.lent, self._plan
-        if plan.changed or self._where:
+        if plan.changed or plan.added or self._where:
             lent[None] = None  # Nothing to keep, but a structural change must still be counted.
             return self._batches(self._runs())
         if plan not in lent:
@@ -150,25 +151,39 @@ class Query:
     def _runs(self) -> list[Rows]:
         plan, storage = self._plan, self._storage
         tables = plan.tables(storage.archetypes)
+        for type_ in plan.added:  # Start to watch, even if no table matches yet.
+            storage.history.gained(type_, storage.pool.slots, storage.clock)
         for value in self._where:
             index = storage.shared.find(value.type, value.data)  # type: ignore[arg-type]
             tables = [table for table in tables if table.shared[value.type] == index]  # type: ignore[index]
-        if not plan.changed:
+        if not plan.changed and not plan.added:
             return [(table, 0, table.count) for table in tables]
-        since = self._access.run.since if self._access.run else self._seen
+        seen = self._seen if self._seen_in is storage.history else 0
+        since = self._access.run.since if self._access.run else seen
         runs = []
         for table in tables:
-            changed = np.any([table.versions(type_) > since for type_ in plan.changed], axis=0)
-            edges = np.flatnonzero(np.diff(changed, prepend=False, append=False))
-            rows = np.minimum(edges * table.chunk_capacity, table.count)
+            size = table.chunk_capacity
+            kept = np.any([table.versions(type_) > since for type_ in plan.changed], axis=0)
+            if plan.added:
+                kept = np.repeat(kept, size)[: table.count] if plan.changed else np.True_
+                kept, size = kept & self._gained(table, since), 1
+            edges = np.flatnonzero(np.diff(kept, prepend=False, append=False))
+            rows = np.minimum(edges * size, table.count)
             runs += [(table, start, stop) for start, stop in rows.reshape(-1, 2).tolist()]
         return runs
+
+    def _gained(self, table: Table, since: int) -> Any:
+        """A mask of the rows. Those that the running system adds itself are for its next run."""
+        storage, slots = self._storage, table.columns[ID][: table.count] & INDEX_MASK
+        now, gained = storage.clock, storage.history.gained
+        stamps = np.array([gained(t, storage.pool.slots, now)[slots] for t in self._plan.added])
+        return ((since < stamps) & (stamps <= now)).any(axis=0)
 
     def _consume(self) -> int:
         """The version for this loop's writes. Outside a system, the query is its own reader."""
         version = self._storage.clock
-        if self._plan.changed and self._access.run is None:
-            self._seen = version
+        if (self._plan.changed or self._plan.added) and self._access.run is None:
+            self._seen, self._seen_in = version, self._storage.history
             self._storage.clock += 1
         return version
 

@@ -10,13 +10,13 @@ class SharedValues:
 
     def __init__(self) -> None:
         self.entries: dict[int, tuple[Shared, Hashable]] = {}
-        self._indices: dict[tuple[Shared, Hashable], int] = {}
-        self._references: dict[int, int] = {}
-        self._freed: list[int] = []
+        self.indices: dict[tuple[Shared, Hashable], int] = {}
+        self.references: dict[int, int] = {}
+        self.freed: list[int] = []
 
     def find(self, type_: Shared, value: Hashable) -> int | None:
         """The index of an equal live value, or None."""
-        return 0 if value == type_.default else self._indices.get((type_, value))
+        return 0 if value == type_.default else self.indices.get((type_, value))
 
     def value(self, type_: Shared, index: int) -> Hashable:
         """What an index stands for."""
@@ -26,18 +26,18 @@ class SharedValues:
         """An equal live value's index, else the last freed one, else a new one."""
         index = self.find(type_, value)
         if index is None:
-            index = self._freed.pop() if self._freed else len(self.entries) + 1
+            index = self.freed.pop() if self.freed else len(self.entries) + 1
             self.entries[index] = (type_, value)
-            self._indices[type_, value] = index
-            self._references[index] = 0
+            self.indices[type_, value] = index
+            self.references[index] = 0
         if index:
-            self._references[index] += count
+            self.references[index] += count
         return index
 
     def release(self, index: int, count: int) -> None:
         """`count` entities let go of a value. After the last, its index is free."""
         if index:
-            self._references[index] -= count
-            if self._references[index] == 0:
-                del self._references[index], self._indices[self.entries.pop(index)]
-                self._freed.append(index)
+            self.references[index] -= count
+            if self.references[index] == 0:
+                del self.references[index], self.indices[self.entries.pop(index)]
+                self.freed.append(index)

@@ -8,9 +8,10 @@ import numpy as np
 
 from course.compiled import kernel
 from course.ecs.buffers import Heap
-from course.ecs.components import ID, Buffer, Component, Data, Item, Prefab, Shared, Value
+from course.ecs.components import ID, Buffer, Component, Data, Item, Parent, Prefab, Shared, Value
 from course.ecs.entities import FREE, INDEX_MASK, Entity, EntityPool
 from course.ecs.errors import MissingComponentError
+from course.ecs.history import History
 from course.ecs.sharing import SharedValues
 from course.ecs.table import Archetype, Table, fill
 from course.jobs import Scheduler
@@ -32,6 +33,9 @@ class Storage:
         self.scheduler = scheduler
         self.pool = EntityPool()
         self.shared = SharedValues()
+        self.history = History()
+        self.resources: dict[Component, Value] = {}
+        self.parented = False  # Whether any entity has ever had a parent.
         self.heaps: dict[Component, Heap] = {}
         self.archetypes: list[Archetype] = []
         self.tables: dict[int, Table] = {}
@@ -41,7 +45,7 @@ class Storage:
         self.lent: dict[Hashable, Any] = {}  # What queries and lookups have handed out since.
         self._writable: list[ref[Array]] = []
         self._by_types: dict[frozenset[Component], Archetype] = {}
-        self._freed_numbers: list[int] = []
+        self.freed_numbers: list[int] = []
         self.empty = self.archetype(frozenset())
 
     @property
@@ -54,6 +58,7 @@ class Storage:
         if types not in self._by_types:
             self._by_types[types] = Archetype(types)
             self.archetypes.append(self._by_types[types])
+            self.parented |= Parent in types
             for type_ in types:
                 if isinstance(type_, Buffer):
                     self.heaps.setdefault(type_, Heap(type_))
@@ -143,6 +148,8 @@ class Storage:
         row = table.append_row(None, 0, self.arrival)
         table.ids[row] = entity
         self.write(table, row, items)
+        if self.history.watching:
+            self._note(entity, self.empty, archetype)
         return entity
 
     def spawn_many(
@@ -160,6 +167,8 @@ class Storage:
         rows = table.append_rows(count, self.arrival)
         table.columns[ID][rows] = entities
         self._fill(table, rows, items, slice(None), kept={ID})
+        if self.history.watching:
+            self._note(entities, self.empty, archetype)
         return entities
 
     def instantiate(self, source: int, count: int, items: tuple[Item, ...]) -> Array:
@@ -180,6 +189,8 @@ class Storage:
     def destroy(self, entity: int, table: Table, row: int) -> None:
         """Remove one entity's row, and free its slot and shared values."""
         self.begin_change()
+        if self.history.watching:
+            self._note(entity, table.archetype, self.empty)
         for index in table.shared.values():
             self.shared.release(index, 1)
         table.remove_row(row, self.pool, self.arrival)
@@ -188,8 +199,10 @@ class Storage:
 
     def destroy_many(self, entities: Array, groups: list[Group]) -> None:
         """`destroy` for a batch, a table at a time."""
-        for table, rows, _ in groups:
+        for table, rows, places in groups:
             self.begin_change()
+            if self.history.watching:
+                self._note(entities[places], table.archetype, self.empty)
             for index in table.shared.values():
                 self.shared.release(index, len(rows))
             table.remove_rows(rows, self.pool, self.arrival)
@@ -198,6 +211,8 @@ class Storage:
 
     def move(self, source: Table, row: int, archetype: Archetype, items: tuple[Item, ...]) -> None:
         """Give one entity another archetype, other shared values, or both; then store `items`."""
+        if self.history.watching:
+            self._note(source.ids[row], source.archetype, archetype)
         indices = {}
         if source.shared or archetype.shared:
             self._release(source, archetype, items, 1)
@@ -215,6 +230,8 @@ class Storage:
     def move_many(self, moves: list[tuple[Group, Archetype]], items: tuple[Item, ...]) -> None:
         """`move` for a batch: each group goes to its own archetype."""
         for (source, rows, _), archetype in moves:
+            if self.history.watching:
+                self._note(source.columns[ID][rows], source.archetype, archetype)
             self._release(source, archetype, items, len(rows))
         routes = [
             (group, self._table(to, group.table.shared | self._acquire(items, len(group.rows))))
@@ -244,7 +261,7 @@ class Storage:
         value = table.columns[type_][row]
         if isinstance(type_, Buffer):
             return self.heaps[type_].storage(value)[: value["length"]].copy()
-        return Entity(value) if type_.holds_entities and not type_.shape else value.copy()  # type: ignore[attr-defined]
+        return copy_of(type_, value)  # type: ignore[arg-type]
 
     def write(self, table: Table, row: int, items: tuple[Item, ...]) -> None:
         """Store the plain data and buffers among `items` in one row."""
@@ -276,6 +293,10 @@ class Storage:
             self.begin_change()
             holders = [other for other in self.tables.values() if type_ in other.types]
             heap.spill(table, rows[short], counts[short], holders)
+
+    def _note(self, ids: int | Array, before: Archetype, after: Archetype) -> None:
+        own = np.array(ids, np.int64, ndmin=1)
+        self.history.note(own, before.types, after.types, self.arrival)
 
     def _write_buffers(self, table: Table, rows: Array, type_: Buffer, items: Array) -> None:
         rows = np.unique(rows)
@@ -329,7 +350,7 @@ class Storage:
             key += (indices.get(type_, 0),)
         table = archetype.tables.get(key)
         if table is None:
-            number = self._freed_numbers.pop() if self._freed_numbers else len(self.tables)
+            number = self.freed_numbers.pop() if self.freed_numbers else len(self.tables)
             table = archetype.tables[key] = self.tables[number] = Table(number, archetype, key)
         return table
 
@@ -337,9 +358,14 @@ class Storage:
         """Shrink a table that has lost rows. Shared values come and go, and so do their tables."""
         if table.count == 0 and table.shared:
             del table.archetype.tables[tuple(table.shared.values())], self.tables[table.number]
-            self._freed_numbers.append(table.number)
+            self.freed_numbers.append(table.number)
         elif 2 * table.count < table.capacity:
             table.trim()
+
+
+def copy_of(type_: Data, value: Any) -> Any:
+    """One row's value, as it is handed to a caller."""
+    return Entity(value) if type_.holds_entities and type(value) is np.int64 else value.copy()
 
 
 @kernel

@@ -2,8 +2,10 @@
 
 import functools
 import graphlib
+import itertools
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from time import perf_counter
 from typing import Any, overload
 from weakref import WeakKeyDictionary
 
@@ -11,22 +13,36 @@ from course.ecs.access import Access, Run
 from course.ecs.components import Component, require_type
 from course.ecs.storage import Storage
 from course.ecs.terms import listed
+from course.validate import number
 
 SystemFunction = Callable[..., Any]
 Types = Iterable[Component]
 Names = Iterable["System | str"]
+Condition = Callable[[Any], object] | None
+
+MAX_STEPS = 8  # Of a fixed step in one update. Time beyond them is dropped, or it could snowball.
 
 
 class System:
     """Known by its function's name, so that a re-run cell replaces it. Call it to run it once."""
 
     def __init__(
-        self, function: SystemFunction, reads: Any, writes: Any, after: Any, before: Any
+        self,
+        function: SystemFunction,
+        reads: Any,
+        writes: Any,
+        after: Any,
+        before: Any,
+        every: float | None = None,
+        run_if: Condition = None,
     ) -> None:
         if not callable(function):
             raise TypeError(f"@system goes above a function, but it got {function!r}.")
         functools.update_wrapper(self, function, updated=())
-        self.function = function
+        if run_if is not None and not callable(run_if):
+            raise TypeError(f"run_if= takes a function of the world, but it got {run_if!r}.")
+        self.function, self.run_if = function, run_if
+        self.every = None if every is None else number("every", every, 1e-6)
         self.name = str(getattr(function, "__name__", type(function).__name__))
         if self.name == "<lambda>":
             raise TypeError("A system is known by its name, and a lambda has none. Write a def.")
@@ -55,7 +71,13 @@ def _name(system: object) -> str:
 def system(function: SystemFunction) -> System: ...
 @overload
 def system(
-    *, reads: Types = (), writes: Types = (), after: Names = (), before: Names = ()
+    *,
+    reads: Types = (),
+    writes: Types = (),
+    after: Names = (),
+    before: Names = (),
+    every: float | None = None,
+    run_if: Condition = None,
 ) -> Callable[[SystemFunction], System]: ...
 def system(
     function: SystemFunction | None = None,
@@ -64,8 +86,13 @@ def system(
     writes: Types = (),
     after: Names = (),
     before: Names = (),
+    every: float | None = None,
+    run_if: Condition = None,
 ) -> Any:
     """Make `function(world, dt)` a system. What it writes, it may read too.
+
+    With `every`, it runs once for each such span of time, which it gets as its `dt`. With `run_if`,
+    it runs only when `run_if(world)` is true.
 
     >>> from course.ecs import Disabled
     >>> @system(reads=[Disabled])
@@ -73,7 +100,10 @@ def system(
     >>> wake
     <system wake: reads [Disabled], writes []>
     """
-    make = functools.partial(System, reads=reads, writes=writes, after=after, before=before)
+
+    def make(function: SystemFunction) -> System:
+        return System(function, reads, writes, after, before, every, run_if)
+
     return make if function is None else make(function)
 
 
@@ -87,6 +117,11 @@ class Systems:
         self.off: set[str] = set()
         self._last_run: WeakKeyDictionary[System, int] = WeakKeyDictionary()
         self._heard_of: set[str] = set()  # Every name that was added, or warned about.
+        self._stages: list[tuple[float | None, list[System]]] = []  # Neighbours with one `every`.
+        self._clocks: dict[float, tuple[float, int]] = {}  # Time owed; version of the last step.
+        self._resumed: dict[str, int] = {}  # When each name last ran, as a snapshot has it.
+        self._ended = 0  # The version after the last update.
+        self._spent: dict[str, float] = {}
 
     def add(self, *systems: System) -> None:
         """Add systems. One with the name of an earlier one takes its place, and starts afresh."""
@@ -103,6 +138,7 @@ class Systems:
             new[system.name] = system
         self._arrange(self._added | new)
         self._heard_of.update(new)
+        self._storage.history.trial, self._storage.history.watching = self._storage.clock, True
 
     def remove(self, system: System | str) -> None:
         """Take a system out, and forget when it last ran."""
@@ -118,6 +154,36 @@ class Systems:
         """Whether `world.update` runs it."""
         return self._known(system) not in self.off
 
+    def profile(self) -> dict[str, float]:
+        """The seconds in each system during the last update. A job counts for whoever waits."""
+        return {name: self._spent.get(name, 0.0) for name in self.order}
+
+    def update(self, world: Any, dt: float) -> None:
+        """Give each system its turns. Neighbours with the same fixed step take them together."""
+        storage, spent = self._storage, dict[str, float]()
+        steps = {every: self._steps_due(every, dt) for every, _ in self._stages if every}
+        self._clocks = {every: clock for every, (_, clock) in steps.items()}
+        self._spent = spent
+        for every, systems in self._stages:
+            for system in systems * steps[every][0] if every else systems:
+                if system.name not in self.off and (not system.run_if or system.run_if(world)):
+                    start = perf_counter()
+                    system(world, every or dt)
+                    spent[system.name] = spent.get(system.name, 0) + perf_counter() - start
+        if storage.history.watching or storage.history.events:
+            storage.history.forget(min([self._ended, *(v for _, v in self._clocks.values())]))
+        storage.clock = self._ended = storage.clock + 1
+
+    def clocks(self) -> tuple[Any, ...]:
+        """What a snapshot keeps: when each system last ran, and the clocks of the fixed steps."""
+        runs = self._resumed | {s.name: self._last_run[s] for s in self if s in self._last_run}
+        return [*runs.items()], [*self._clocks.items()], self._ended
+
+    def resume(self, state: tuple[Any, ...]) -> None:
+        """Go back to what `clocks` gave."""
+        self._resumed, self._clocks, self._ended = dict(state[0]), dict(state[1]), state[2]
+        self._last_run.clear()
+
     def run(self, system: System, /, *args: Any, **kwargs: Any) -> Any:
         """Call a system's function once, and hold it to its declaration."""
         access, storage, scheduler = self._access, self._storage, self._storage.scheduler
@@ -129,7 +195,7 @@ class Systems:
             for type_ in ((*system.reads, *system.writes) if scheduler.pending else ())
             for job in access.usage(type_).conflicts(write=type_ in system.writes)
         ]
-        since = self._last_run.get(system, 0)
+        since = self._last_run.get(system) or self._resumed.get(system.name, 0)
         access.run = Run(system.name, system.reads, system.writes, since)
         storage.clock = started = storage.clock + 1
         storage.lead = 1
@@ -165,6 +231,12 @@ class Systems:
         names = [f"{name} (off)" if name in self.off else name for name in self.order]
         return f"<systems: {' -> '.join(names) or 'none'}>"
 
+    def _steps_due(self, every: float, dt: float) -> tuple[int, tuple[float, int]]:
+        owed, last = self._clocks.get(every, (0.0, 0))
+        steps = int((owed + dt) / every + 1e-6)  # Three times 1/60 is 1/20, whatever floats say.
+        left = owed + dt - steps * every
+        return min(steps, MAX_STEPS), (left, self._storage.clock if steps else last)
+
     def _known(self, system: System | str) -> str:
         if _name(system) not in self._added:
             raise LookupError(f"This world has no system '{_name(system)}'. It has {self.order}.")
@@ -194,4 +266,8 @@ class Systems:
             order.append(added[first])
         for gone in set(self._order).difference(order):
             self._last_run.pop(gone, None)
+            self._resumed.pop(gone.name, None)
         self._added, self._order = added, order
+        self._stages = [
+            (every, [*run]) for every, run in itertools.groupby(order, lambda s: s.every)
+        ]

@@ -34,7 +34,9 @@ class Archetype:
 class Table:
     """Rows 0 to `count` are in use, with no gaps."""
 
-    def __init__(self, number: int, archetype: Archetype, indices: tuple[int, ...]) -> None:
+    def __init__(
+        self, number: int, archetype: Archetype, indices: tuple[int, ...], room: int = 0
+    ) -> None:
         self.number = number
         self.archetype = archetype
         self.types = archetype.types
@@ -45,8 +47,8 @@ class Table:
         # When a chunk's component last changed is the latest of three stamps: a write to the
         # whole column, a write to that chunk of it, and a row's arrival in the chunk.
         self.column_written: dict[Component, int] = {}
-        self._stamps = np.zeros((1 + len(archetype.columns), 0), np.int64)
-        self.resize(MIN_CAPACITY)
+        self.stamps = np.zeros((1 + len(archetype.columns), 0), np.int64)
+        self.resize(max(room, MIN_CAPACITY))
 
     def resize(self, capacity: int) -> None:
         """Copy the rows and their stamps to new arrays with room for `capacity`."""
@@ -55,9 +57,9 @@ class Table:
             columns[type_] = np.empty((capacity, *type_.shape), type_.dtype)
             if self.count:
                 _bytes(columns[type_])[: self.count] = _bytes(self.columns[type_])[: self.count]
-        stamps = np.zeros((len(self._stamps), -(-capacity // self.chunk_capacity)), np.int64)
-        stamps[:, : self.chunk_count] = self._stamps[:, : self.chunk_count]
-        self.capacity, self.columns, self._stamps = capacity, columns, stamps
+        stamps = np.zeros((len(self.stamps), -(-capacity // self.chunk_capacity)), np.int64)
+        stamps[:, : self.chunk_count] = self.stamps[:, : self.chunk_count]
+        self.capacity, self.columns, self.stamps = capacity, columns, stamps
         self.arrived, *written = stamps
         self.chunk_written = dict(zip(columns, written, strict=True))
         # Each column again, with a row's bytes as one opaque item: the quickest way to copy one.

@@ -8,6 +8,7 @@ from course.ecs.components import (
     Column,
     Component,
     Disabled,
+    Parent,
     Prefab,
     Shared,
     Tag,
@@ -84,6 +85,9 @@ def _parse(given: Any) -> Term:
             f"{given}: a {target.kind} component has no column to write. "
             "Change it with add(), remove() or set()."
         )
+    if (term.write and target is Parent) or target.kind == "event":
+        mend = "world.set(), which refuses a cycle" if target is Parent else "world.events()"
+        raise TypeError(f"{given} cannot be a term of a query. Use {mend}.")
     if term.as_index and not isinstance(target, Shared):
         raise TypeError(f"{given}: {target} is not a shared component. Use {target} by itself.")
     return term
@@ -98,6 +102,7 @@ class Plan:
         without: tuple[Any, ...],
         changed: tuple[Any, ...],
         filtered: tuple[Component, ...],
+        added: tuple[Any, ...],
     ) -> None:
         terms = [_parse(term) for term in given]
         named = [term.type for term in terms if term.type]
@@ -108,8 +113,9 @@ class Plan:
         for type_ in self.changed:
             if not isinstance(type_, Column):
                 raise TypeError(f"changed= watches data, and {type_} has no column. Leave it out.")
+        self.added = tuple(map(require_type, added))
         required = {term.type for term in terms if term.type and not term.optional} - {ID}
-        self._required = required.union(self.changed, filtered)
+        self._required = required.union(self.changed, self.added, filtered)
         self._excluded = set(map(require_type, without))
         for type_ in self._excluded.intersection([*named, *self._required]):
             raise ValueError(f"The query both asks for {type_} and excludes it. Drop one of them.")
@@ -120,13 +126,16 @@ class Plan:
         used = dict.fromkeys([*named, *self.changed])
         self.uses = [(t, t in self.writes) for t in used if t is not ID and not isinstance(t, Tag)]
         words = [getattr(term, "__name__", repr(term)) for term in given]
-        words += [f"{k}={list(v)}" for k, v in (("without", without), ("changed", changed)) if v]
+        filters = {"without": without, "changed": changed, "added": added}
+        words += [f"{name}={list(types)}" for name, types in filters.items() if types]
         self._text = ", ".join(words)
         self._matches: list[Archetype] = []
-        self._examined = 0
+        self._examined, self._source = 0, self._matches
 
     def tables(self, archetypes: list[Archetype]) -> list[Table]:
         """The matching tables that have rows. Each archetype is examined only once."""
+        if archetypes is not self._source:  # The world has been restored.
+            self._matches, self._examined, self._source = [], 0, archetypes
         for archetype in archetypes[self._examined :]:
             if self._required <= archetype.types and self._excluded.isdisjoint(archetype.types):
                 self._matches.append(archetype)

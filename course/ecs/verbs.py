@@ -4,13 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from course.ecs import hierarchy
 from course.ecs.access import Access
 from course.ecs.components import (
     Component,
     Data,
     Item,
+    Parent,
+    Sent,
     Tag,
     Value,
+    require_resource,
+    require_sent,
     require_type,
     require_values,
     types_of,
@@ -32,12 +37,16 @@ class Verbs:
 
     def spawn(self, *components: Item) -> Entity:
         """Make an entity. A bare type stands for zeros, an empty buffer or the shared default."""
-        return self._storage.spawn(types_of(components, None), components)
+        if Parent in (types := types_of(components, None)):
+            hierarchy.check_parents(self._storage, components, None)
+        return self._storage.spawn(types, components)
 
     def spawn_batch(self, count: int, *components: Item) -> Array:
         """Make `count` entities. Each component has one value for them all, or one for each."""
         count = whole("count", count, 0, MAX_ENTITIES)
-        return self._storage.spawn_many(count, types_of(components, count), components)
+        if Parent in (types := types_of(components, count)):
+            hierarchy.check_parents(self._storage, components, None)
+        return self._storage.spawn_many(count, types, components)
 
     def instantiate(self, prefab: Any, count: int | None = None, *components: Item) -> Any:
         """Copy an entity, without its Prefab tag and with `components`.
@@ -45,14 +54,19 @@ class Verbs:
         With a `count` it gives an array of that many copies; with None, one entity.
         """
         copies = 1 if count is None else whole("count", count, 0, MAX_ENTITIES)
-        types_of(components, None if count is None else copies)
+        if Parent in types_of(components, None if count is None else copies):
+            hierarchy.check_parents(self._storage, components, None)
         made = self._storage.instantiate(one_entity(prefab, "instantiate"), copies, components)
         return Entity(made[0]) if count is None else made
 
     def destroy(self, entities: Any) -> None:
-        """End entities. Their slots are used again, but their ids never are."""
+        """End entities and their descendants. A slot is used again, but an id never is."""
         targets = entities if type(entities) is Entity else as_entities(entities)
-        if isinstance(targets, int):
+        if self._storage.parented:
+            self._distinct(targets := np.atleast_1d(targets))
+            family = hierarchy.with_descendants(self._storage, targets)
+            self._storage.destroy_many(family, self._storage.groups(family))
+        elif isinstance(targets, int):
             self._storage.destroy(targets, *self._storage.find(targets))
         else:
             self._storage.destroy_many(targets, self._distinct(targets))
@@ -126,11 +140,25 @@ class Verbs:
             storage.begin_change()
             storage.move_many([(g, storage.removing(g.table.archetype, types)) for g in groups], ())
 
+    def set_resource(self, value: Value) -> None:
+        """Give the world itself a value of a data or shared type, such as the score."""
+        self._access.claim(require_resource(value), write=True)
+        self._storage.resources[value.type] = value
+
+    def send(self, events: Sent) -> None:
+        """Send one event or an array of them. Each system gets them once, from `events`."""
+        rows = require_sent(events).rows(events.data)
+        self.scheduler.refuse_in_job()
+        self._storage.history.events[events.type].batches.append(
+            (self._storage.arrival, rows.copy())
+        )
+
     def _put(self, entities: Any, items: tuple[Item, ...], adding: bool) -> None:
         storage = self._storage
         targets = entities if type(entities) is Entity else as_entities(entities)
         if isinstance(targets, int):
-            types = types_of(items, None)
+            if Parent in (types := types_of(items, None)):
+                hierarchy.check_parents(storage, items, targets)
             table, row = storage.find(targets)
             archetype = storage.adding(table.archetype, types) if adding else table.archetype
             if not adding and not table.types.issuperset(types):
@@ -145,7 +173,8 @@ class Verbs:
             else:
                 storage.write(table, row, items)
             return
-        types = types_of(items, len(targets))
+        if Parent in (types := types_of(items, len(targets))):
+            hierarchy.check_parents(storage, items, targets)
         groups = self._require(storage.groups(targets), () if adding else types)
         for table, _, _ in groups:
             self._claim_overwritten(table, items)

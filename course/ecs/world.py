@@ -1,31 +1,38 @@
 """The world: the verbs of `verbs.py`, with queries, systems and command buffers on top."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from course.ecs import summary
+from course.ecs import hierarchy, saving, snapshots, summary
 from course.ecs.buffers import MAX_ITEMS
 from course.ecs.commands import Commands
 from course.ecs.components import (
+    ID,
     Buffer,
     Component,
     Data,
+    Event,
     Shared,
     Tag,
     Value,
     require_kind,
+    require_type,
 )
-from course.ecs.entities import as_entities, one_entity
+from course.ecs.entities import INDEX_MASK, as_entities, one_entity
+from course.ecs.errors import MissingComponentError
 from course.ecs.lookup import Lookup, Pinned, make_lookup, make_pinned
 from course.ecs.query import Query
+from course.ecs.storage import Storage, copy_of
 from course.ecs.systems import Systems
 from course.ecs.terms import Plan, listed, shared_filters
 from course.ecs.verbs import Verbs
 from course.jobs import Scheduler
 from course.jobs.scheduler import MAX_WORKERS
-from course.validate import fit, number, plain_dtype, whole
+from course.validate import Array, fit, number, plain_dtype, whole
 
 
 class World(Verbs):
@@ -101,15 +108,23 @@ class World(Verbs):
         without: Iterable[Component] = (),
         where: Iterable[Value] = (),
         changed: Iterable[Component] = (),
+        added: Iterable[Component] = (),
     ) -> Query:
         """The entities with all of `terms` and none of `without`.
 
         `where` keeps the tables with those shared values. `changed` keeps the chunks in which any
         of those components was written since this system last ran, or this query last looped.
+        `added` keeps just the rows that have gained any of those components since then.
         """
         values = shared_filters(where) if where != () else ()
         filtered = tuple([value.type for value in values]) if values else ()
-        key = terms, listed(without), listed(changed), filtered
+        key = (
+            terms,
+            listed(without),
+            listed(changed),
+            filtered,
+            listed(added) if added != () else (),
+        )
         try:
             plan = self._plans[key]
         except (KeyError, TypeError):  # If a term cannot be hashed, Plan says what is wrong.
@@ -125,12 +140,112 @@ class World(Verbs):
         dt = number("dt", dt, 0)
         self.systems.warn_of_unknown_names()
         try:
-            for system in self.systems:
-                if system.name not in self.systems.off:
-                    system(self, dt)
+            self.systems.update(self, dt)
         finally:
             self.scheduler.complete_all()
         self.frame += 1
+
+    def resource(self, type_: Component) -> Any:
+        """A copy of the world's own value of this type."""
+        self._access.claim(require_type(type_), write=False)
+        if (found := self._storage.resources.get(type_)) is None:
+            raise MissingComponentError(f"This world has no resource {type_}. Call set_resource().")
+        return copy_of(type_, found.value) if isinstance(type_, Data) else found.value
+
+    def events(self, type_: Event) -> Array:
+        """Those that the running system has not had yet, in the order of their sending."""
+        require_kind(type_, Event, "events")
+        return self._storage.history.events[type_].read(self._reader(), type_.rows(b""))
+
+    def removed(self, type_: Component) -> Array:
+        """The ids that have lost this component, or died with it, since this system last asked."""
+        reader, history = self._reader(), self._storage.history
+        ids = history.losses[require_type(type_)].read(reader, ID.rows(b""))
+        history.watching = True
+        return ids[np.sort(np.unique(ids, return_index=True)[1])]
+
+    def children(self, entities: Any) -> Array:
+        """The entities whose `Parent` is this one, or one of these."""
+        self.scheduler.refuse_in_job()
+        self._storage.groups(targets := np.atleast_1d(as_entities(entities)))
+        children, parents = hierarchy.links(self._storage)
+        return children[np.isin(parents, targets)]
+
+    def propagate(self, local: Data, placed: Data) -> None:
+        """Set each entity's `placed` matrix to its parent's times its own `local` one.
+
+        Only entities with both count, so one whose parent lacks them is placed as a root.
+        """
+        for type_ in local, placed:
+            require_kind(type_, Data, "propagate")
+            if (
+                type_.dtype.kind != "f"
+                or type_.shape
+                != (
+                    *local.shape[:1],
+                    *local.shape[:1],
+                )
+                or not type_.shape
+            ):
+                raise TypeError(
+                    f"{type_.describe()} must be a square matrix of floats, like {local}."
+                )
+        ids = self.query(local, placed).entities()
+        matrices, rows = (
+            self.get(ids, local).astype(np.float64),
+            np.full(self._storage.pool.slots, -1),
+        )
+        rows[ids & INDEX_MASK] = np.arange(len(ids))
+        up = hierarchy.upward(self._storage, *hierarchy.links(self._storage))
+        hierarchy.compose(hierarchy.ancestors_first(up, ids & INDEX_MASK)[0], up, rows, matrices)
+        self.set(ids, placed(matrices))
+
+    def snapshot(self) -> snapshots.Snapshot:
+        """A copy of all but the systems themselves, for `restore`."""
+        self._between_frames("snapshot")
+        return snapshots.Snapshot(
+            self.frame, snapshots.capture(self._storage), self.systems.clocks()
+        )
+
+    def restore(self, snapshot: snapshots.Snapshot) -> None:
+        """Go back to a snapshot, as often as you like. The same calls then give the same bytes."""
+        self._between_frames("restore")
+        if not isinstance(snapshot, snapshots.Snapshot):
+            raise TypeError(f"restore() takes what snapshot() gave, not {snapshot!r:.60}.")
+        snapshots.rebuild(fresh := Storage(self.scheduler), snapshot.storage)
+        self._storage.begin_change()
+        # Queries hold the storage, and lookups its counter, so both must stay the same objects.
+        vars(self._storage).update(vars(fresh), structure=self._storage.structure)
+        self.frame = snapshot.frame
+        self.systems.resume(snapshot.systems)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a snapshot to one file, in place of any that is there."""
+        saving.write(Path(path), self._storage, self.snapshot())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], types: Iterable[Component]) -> Self:
+        """The world in a file. `types` has your types that it uses; add the systems afterwards."""
+        world, types = cls(), [*map(require_type, listed(types))]
+        try:
+            world.restore(saving.read(Path(path), types))
+            saving.verify(world._storage)
+        except saving.SaveFileError:
+            raise
+        except saving.DAMAGE as error:
+            raise saving.SaveFileError(
+                f"{path} is damaged, or is no saved world: {error}."
+            ) from None
+        return world
+
+    def _reader(self) -> str:
+        """Whose cursor to use. All code outside systems shares one."""
+        self.scheduler.refuse_in_job()
+        return self._access.run.name if self._access.run else ""
+
+    def _between_frames(self, verb: str) -> None:
+        if self._reader():
+            raise RuntimeError(f"A system cannot call {verb}(). Call it between two updates.")
 
     def components(self, entity: Any) -> dict[Component, Any]:
         """A copy of everything that one entity has. A tag's value is None."""
