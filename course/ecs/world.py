@@ -253,6 +253,13 @@ class World(Verbs):
         types = table.archetype.ordered
         return {t: None if isinstance(t, Tag) else self.get(entity, t) for t in types}
 
+    def globals(self) -> dict[Component, Any]:
+        """What no entity holds: each resource, and the events of each type that are still kept."""
+        storage = self._storage
+        logs = {t: [rows for _, rows in log.batches] for t, log in storage.history.events.items()}
+        kept = {type_: np.concatenate(batches) for type_, batches in logs.items() if batches}
+        return {type_: self.resource(type_) for type_ in storage.resources} | kept
+
     def locate(self, entity: Any) -> summary.Location:
         """Where one entity is now: its table, chunk and row."""
         table, row = self._storage.find(one_entity(entity, "locate"))

@@ -101,7 +101,7 @@ class Choice:
             return []
         found = notebook.lessons(lessons, checked_only=folder == "notebooks")
         found = [lesson for lesson in found if not _is_example(notebook, lessons[lesson], shown)]
-        if not found and folder != "notebooks":
+        if not found and folder not in ("notebooks", "templates"):
             self.notes.append(f"{name} holds none of the exercises, so it was not graded.")
         return [(lesson, notebook) for lesson in found]
 

@@ -16,7 +16,7 @@ from course.views.controls import Control, button
 from course.views.inspector.drawing import LEFT, RIGHT, draw_entity, draw_table
 from course.views.inspector.plain import draw_grids
 from course.views.panel import Panel
-from course.views.picture import Picture, Svg, counted
+from course.views.picture import Picture, Svg, clipped, counted
 
 TABLES_A_PAGE = 6
 COLUMN_COLOURS = tuple(colour for colour in theme.PALETTE if colour != theme.RED)  # Red is a spill.
@@ -145,6 +145,11 @@ def _draw(world: AnyWorld, entity: Entity | None, tables: Sequence[Any], page: i
     svg.text(RIGHT, 24, key, theme.MUTED, size=13, anchor="end")
     y: float = 46
 
+    for type_, value in world.globals().items():
+        shown_value = counted(len(value), "event") if type_.kind == "event" else value
+        told.append(f"{'' if type_.kind == 'event' else 'Resource '}{type_}: {shown_value}")
+        svg.text(LEFT, y + 6, clipped(told[-1], 80), size=13, mono=True)
+        y += 24
     home = row = None
     if entity is not None:
         heading, values = f"Entity {entity!r} is not alive in this world.", {}

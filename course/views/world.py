@@ -1,0 +1,155 @@
+"""Any world, drawn from its components: the view for a game of your own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from course.ecs import AnyWorld, Component, Disabled, Prefab, World
+from course.ecs.components import Data, require_type
+from course.ecs.protocol import require_world
+from course.validate import Array
+from course.views import theme
+from course.views.controls import Control
+from course.views.live import Frame, Keyboard, LiveView
+from course.views.picture import Picture, Svg, clipped, counted
+from course.views.scene import Scene
+from course.views.scene.solids import Solids
+from course.views.timing import FRAME, duration
+
+__all__ = ["WorldView"]
+
+WIDTHS = {"position": (2, 3), "rotation": (1, 3, 4), "scale": (1, 3), "color": (3,)}
+
+
+class WorldView(LiveView):
+    """Plays the world that `make()` returns, and draws each entity that has `position`.
+
+    | Component | Holds | If an entity lacks it |
+    |---|---|---|
+    | `position` | x and y, or x, y and z | it is not drawn |
+    | `rotation` | an angle about z, a direction to face, or a quaternion | it faces +x |
+    | `scale` | one size, or one for each axis | 1 |
+    | `color` | red, green and blue, from 0 to 1 | its shape's own |
+
+    `shape` is "box", "sphere", "cone", "fish" or `(vertices, triangles)`. It may be a dict from
+    component types to those: an entity gets the first whose type it has, and is else not drawn.
+    `status(world)` gives the status line. The camera looks at a cube of side `box_size` about the
+    origin, from `camera`, which is in such sides.
+    """
+
+    def __init__(
+        self,
+        make: Callable[[], AnyWorld],
+        *,
+        position: Data,
+        rotation: Data | None = None,
+        scale: Data | None = None,
+        color: Data | None = None,
+        shape: Any = "sphere",
+        status: Callable[[Any], object] | None = None,
+        keyboard: Keyboard | None = None,
+        controls: Sequence[Control] = (),
+        box_size: float = 10,
+        camera: tuple[float, float, float] = (0, 0, 1.5),
+        alt: str = "A world's entities, as lit shapes.",
+    ) -> None:
+        if not callable(make):
+            raise TypeError("WorldView needs a function that makes a world: pass make, not make().")
+        self._types = {"position": position, "rotation": rotation, "scale": scale, "color": color}
+        for role, type_ in self._types.items():
+            fits = (
+                isinstance(type_, Data)
+                and type_.dtype.kind in "fiu"
+                and _width(type_) in WIDTHS[role]
+            )
+            if not fits and (type_ is not None or role == "position"):
+                counts = " or ".join(map(str, WIDTHS[role]))
+                raise TypeError(
+                    f"{role}= needs a component type of {counts} numbers, not {type_!r}."
+                )
+        shapes = shape if isinstance(shape, Mapping) else {position: shape}
+        self._solids = {require_type(type_): Solids(one) for type_, one in shapes.items()}
+        self._make, self._describe, self._shares = make, status, dict[str, float]()
+        self._start_over()
+        super().__init__(
+            lambda dt: self.world.update(dt),
+            self._show,
+            alt=alt,
+            reset=self._start_over,
+            scene=Scene(list(self._solids.values()), box_size, camera=camera, box=False, fog=0.3),
+            controls=controls,
+            keyboard=keyboard,
+        )
+
+    def _start_over(self) -> None:
+        self.world = require_world(self._make())
+
+    def _show(self) -> Frame:
+        found: dict[Component, list[Array]] = {type_: [np.empty((0, 13))] for type_ in self._solids}
+        for table in self.world.tables():
+            drawn = self._types["position"] in table.types and {Prefab, Disabled}.isdisjoint(
+                table.types
+            )
+            if drawn and (kind := next((t for t in found if t in table.types), None)):
+                found[kind].append(self._rows(table, theme.PALETTE[list(found).index(kind) % 7]))
+        for kind, parts in found.items():
+            self._solids[kind].show(*np.split(np.concatenate(parts), [3, 7, 10], axis=1))
+        said = (
+            self._describe(self.world)
+            if self._describe
+            else counted(len(self.world), "entity", "entities")
+        )
+        return Frame(str(said), self._time_bar() if isinstance(self.world, World) else "")
+
+    def _rows(self, table: Any, own_color: str) -> Array:
+        """A row for each entity: its place, turn, size and colour."""
+        ids = table.entities
+        given = {
+            role: np.reshape(self.world.get(ids, type_), (len(ids), -1))
+            for role, type_ in self._types.items()
+            if type_ is not None and type_ in table.types
+        }
+        rows = np.zeros((len(ids), 13))
+        rows[:, : given["position"].shape[1]] = given["position"]
+        rows[:, 3:7] = _quaternions(given["rotation"]) if "rotation" in given else (0, 0, 0, 1)
+        rows[:, 7:10] = given.get("scale", 1)
+        rows[:, 10:] = given.get("color", np.array(list(bytes.fromhex(own_color[1:]))) / 255)
+        return rows
+
+    def _time_bar(self) -> Picture:
+        """Each system's time, smoothed so that it can be read. The bar is their sum."""
+        now = self.world.systems.profile()  # type: ignore[attr-defined]
+        self._shares = {
+            name: 0.95 * self._shares.get(name, s) + 0.05 * s for name, s in now.items()
+        }
+        svg, x, total = Svg(height=56), 20.0, sum(self._shares.values())
+        svg.rect(20, 10, 480, 12)
+        svg.text(
+            700, 16, f"systems: {total / FRAME:.0%} of a frame", theme.MUTED, size=13, anchor="end"
+        )
+        colours = {name: theme.PALETTE[i % 7] for i, name in enumerate(self._shares)}
+        for name, seconds in self._shares.items():
+            svg.rect(x, 10, width := 480 * seconds / (total or 1), 12, colours[name], radius=0)
+            x += width
+        svg.height = round(svg.legend(20, 40, {clipped(n, 24): c for n, c in colours.items()})) + 16
+        return svg.picture(
+            "; ".join(f"{n}: {duration(s)}" for n, s in now.items()) or "No systems."
+        )
+
+
+def _width(type_: Data) -> int:
+    return int(np.prod(type_.shape))
+
+
+def _quaternions(given: Array) -> Array:
+    if given.shape[1] == 4:
+        lengths = np.linalg.norm(given, axis=1, keepdims=True)
+        return np.where(lengths > 0, given / np.maximum(lengths, 1e-30), (0, 0, 0, 1))
+    yaw, pitch = np.zeros(len(given)), given[:, 0]
+    if given.shape[1] == 3:
+        x, y, z = given.T
+        yaw, pitch = np.arctan2(-z, x), np.arctan2(y, np.hypot(x, z))
+    angles = np.nan_to_num(np.column_stack([yaw, pitch]))
+    return np.asarray(Rotation.from_euler("YZ", angles).as_quat())
