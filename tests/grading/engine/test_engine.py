@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -215,6 +216,14 @@ def test_a_game_refuses_what_is_no_empty_world(game, tmp_path):
         with pytest.raises((TypeError, ValueError), match=words):
             game(first, world=world)
     assert isinstance(ObjectWorld(), AnyWorld)
+
+
+@pytest.mark.notebooks
+@pytest.mark.parametrize("step", STEPS, ids=lambda step: step.id)
+def test_an_engine_of_another_design_passes(step):
+    """A model wrote it from the workshops' notebooks alone, and chose otherwise where it could."""
+    verdict = judge(step, Engine(Path(__file__).with_name("other_engine")))
+    assert verdict, verdict.text()
 
 
 def test_the_reference_engine_is_small():

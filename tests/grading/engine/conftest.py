@@ -1,0 +1,1 @@
+collect_ignore = ["other_engine"]  # It is imported only as `my_engine`, by the checks.

@@ -1,0 +1,72 @@
+"""Queries: which tables match, and their columns as plain arrays."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from course.ecs import Entity, Write
+
+from . import prefabs, sharing
+from .tables import Table
+
+
+class Query:
+    """A term is a component type, `Write(type)` or `Entity`. Each use matches tables afresh."""
+
+    def __init__(
+        self, world: Any, terms: Iterable[Any], without: Iterable[Any], where: Iterable[Any]
+    ) -> None:
+        self.world, self.without, self.where = world, set(without), list(where)
+        self.types = [term.target if isinstance(term, Write) else term for term in terms]
+        self.writes = {term.target for term in terms if isinstance(term, Write)}
+        self.required = set(self.types) - {Entity}
+
+    def matches(self, table: Table) -> bool:
+        """Whether the table has all the `required` types, and none of those in `without`."""
+        return not (self.required - table.types or self.without & table.types)
+
+    def tables(self) -> list[Table]:
+        """The tables that match and have rows. The last two tests are workshop 07b's."""
+        return [
+            table
+            for table in self.world.tables()
+            if self.matches(table)
+            and sharing.has_values(table, self.where)
+            and not prefabs.hidden(table, self.required)
+        ]
+
+    def count(self) -> int:
+        """How many entities match."""
+        return sum(table.count for table in self.tables())
+
+    def entities(self) -> np.ndarray:
+        """The ids of those that match, in a new array."""
+        parts = [table.entities for table in self.tables()]
+        return np.concatenate([np.zeros(0, np.int64), *parts])
+
+    def columns(self, table: Table) -> tuple[Any, ...]:
+        """What each term gives for this table, in order. A tag gives nothing.
+
+        A column gives a view of its rows in use, read-only unless it is in `writes`. Any other
+        label than a tag gives its value.
+        """
+        return tuple(
+            self.lend(table, type_) if type_ in table.columns else table.labels[type_]
+            for type_ in self.types
+            if type_ is Entity or type_.kind != "tag"
+        )
+
+    def lend(self, table: Table, type_: Any) -> np.ndarray:
+        """A view of one column's rows in use."""
+        view = table.columns[type_][: table.count]
+        view.setflags(write=type_ in self.writes)
+        return view
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        self.world.jobs.finish()
+        return map(self.columns, self.tables())
+
+    def schedule(self, kernel: Callable[..., object], *args: Any, batch: int = 1) -> None:
+        """Run `kernel(*columns, *args)` on the world's threads. See workshop 10b."""
+        self.world.jobs.schedule(self, kernel, args, batch)
