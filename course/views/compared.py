@@ -24,7 +24,7 @@ def _colours(got: object, expected: Array) -> list[str]:
     alike = isinstance(got, np.ndarray) and got.shape == expected.shape
     if not alike or len(expected) > 32 or not np.isfinite(rows := np.asarray(got)).all():
         return []
-    right = np.isclose(rows, expected, 1e-4, 1e-5).all(axis=1)
+    right = np.asarray(np.isclose(rows, expected, 1e-4, 1e-5).all(axis=1))
     return [theme.SKY if ok else theme.ORANGE for ok in right]
 
 

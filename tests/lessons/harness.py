@@ -13,7 +13,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from course.grading.judge.attempts import attempt
 from course.grading.judge.cases import Scenario
-from course.grading.judge.dice import Dice
+from course.grading.judge.dice import throws
 from course.grading.judge.reach import instructions
 from course.grading.judge.slips import diagnose, model
 from course.grading.judge.trial import judge
@@ -94,7 +94,7 @@ def slips_are_named(exercise, wrong):
     """The reference passes, and an answer that makes a slip fails and is told of that slip."""
     assert exercise.generate, "Give the exercise a generate=."
     cases = [case for case in exercise.cases if not case.large]
-    cases += [exercise.generate(Dice(seed)) for seed in range(exercise.rounds)]
+    cases += map(exercise.generate, throws(exercise.rounds))
     for case in cases:
         if not isinstance(case, Scenario):
             assert not attempt(exercise, case, exercise.reference).message, case

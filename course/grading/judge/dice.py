@@ -19,7 +19,10 @@ class Dice:
     ('ray', [1.0, -1.0])
     """
 
-    def __init__(self, seed: int = 0, rolls: Iterable[int] | None = None) -> None:
+    def __init__(
+        self, seed: int = 0, rolls: Iterable[int] | None = None, dull: bool = False
+    ) -> None:
+        self._dull, self._seen = dull, dict[int, int]()
         self._random = random.Random(seed).random
         self._replay = None if rolls is None else iter(rolls)
         self.rolls: list[int] = []
@@ -27,7 +30,13 @@ class Dice:
 
     def whole(self, low: int, high: int) -> int:
         """From `low` to `high`, both included."""
-        return low + self._roll(high - low + 1, int(self._random() * (high - low + 1)))
+        sides = high - low + 1
+        wish = int(self._random() * sides)
+        if (
+            self._dull and self._random() < 0.8
+        ):  # Zeros and repeats, which fair dice seldom line up.
+            wish = self._seen.setdefault(sides, wish * (self._random() < 0.4))
+        return low + self._roll(sides, wish)
 
     def around(self, most: float, step: float = 1) -> float:
         """A multiple of `step` from `-most` to `most`. Coarse steps meet thresholds exactly."""
@@ -73,6 +82,11 @@ class Dice:
         roll = int(wish) if self._replay is None else min(next(self._replay, 0), sides - 1)
         self.rolls.append(roll)
         return roll
+
+
+def throws(rounds: int) -> list[Dice]:
+    """The dice for an exercise's random cases: fair ones, and a fifth as many that are dull."""
+    return [Dice(seed, dull=seed >= rounds) for seed in range(rounds + rounds // 5)]
 
 
 def shrink(dice: Dice, fails: Callable[[Dice], bool], tries: int) -> None:

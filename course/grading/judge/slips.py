@@ -9,7 +9,7 @@ from typing import Any
 
 from course.grading.judge.attempts import attempt
 from course.grading.judge.cases import Answer, Attempt, Case, Program, Scenario
-from course.grading.judge.dice import Dice
+from course.grading.judge.dice import throws
 from course.grading.judge.exercise import Exercise, Slip
 from course.grading.judge.values import difference
 
@@ -19,7 +19,7 @@ VAGUE_ERRORS = (ValueError, TypeError, RuntimeError, AttributeError)  # These ha
 def diagnose(exercise: Exercise, failure: Attempt, run: Callable[[Case], Attempt]) -> str:
     """The slip that explains `failure` and what `run` gives on all cases, or two edits that do."""
     edits, generate = [slip for slip in exercise.slips if slip.edit], exercise.generate
-    made = [generate(Dice(seed)) for seed in range(exercise.rounds)] if generate else []
+    made = [*map(generate, throws(exercise.rounds))] if generate else []
     cases = [case for case in (*exercise.cases, *made) if not case.large]
     theirs = functools.cache(lambda index: run(cases[index]))
     for slips in (*zip(exercise.slips), *itertools.combinations(edits, 2)):

@@ -9,7 +9,7 @@ from course.ecs import System
 from course.grading.judge import errors, isolation, kernels
 from course.grading.judge.attempts import attempt, given
 from course.grading.judge.cases import Answer, Attempt, Case, Scenario
-from course.grading.judge.dice import Dice, shrink
+from course.grading.judge.dice import Dice, shrink, throws
 from course.grading.judge.exercise import Exercise
 from course.grading.judge.isolation import Crashed, Overdue
 from course.grading.judge.reach import Reach
@@ -121,7 +121,7 @@ class Trial:
                 found.append(result)
             return alike
 
-        for dice in map(Dice, range(exercise.rounds)):
+        for dice in throws(exercise.rounds):
             if fails_too(dice):
                 slow = errors.caused_by(found[0].error, *UNFINISHED)
                 shrink(dice, fails_too, 0 if slow else 5 * exercise.rounds)
@@ -137,7 +137,8 @@ class Trial:
             message = "It does the right thing, but it is no system. Keep its `@system(...)` line."
             return Verdict(exercise.id, "failed", message)
         summary = f"All {len(results)} cases are right" if len(results) > 1 else "It is right"
-        summary += f", and so are {exercise.rounds} made at random" * bool(exercise.generate)
+        if exercise.generate:
+            summary += f", and so are {len(throws(exercise.rounds))} made at random"
         summary += f", for {exercise.points} point{'s' * (exercise.points != 1)}."
         message = " ".join([summary, *(result.remark for result in results if result.remark)])
         drawable = (r for r in reversed(results) if r.picture or not r.case.large)

@@ -88,19 +88,31 @@ RING_PUSH = Exercise(
 
 
 def adding(
-    about: str, keys: list[int], buckets: int = 4, capacity: int = 6, spare: int = -1
+    about: str,
+    keys: list[int],
+    buckets: int = 4,
+    capacity: int = 6,
+    spare: int = -1,
+    step: int = 10,
 ) -> Case:
-    """The last key is the one to add. Links that are not in use hold `spare`."""
+    """The last key is the one to add. Unused links hold `spare`, and values go up by `step`."""
     stored, values = np.zeros((2, capacity), np.int64)
     table = MultiMap(np.full(buckets, -1), np.full(capacity, spare), stored, values, np.array([0]))
     for number, key in enumerate(keys[:-1], 1):
-        reference.chain_add(table, key, 10 * number)
-    return call(table, keys[-1], 10 * len(keys), changes=["table"], about=about)
+        reference.chain_add(table, key, step * number)
+    return call(table, keys[-1], step * len(keys), changes=["table"], about=about)
 
 
 def any_add(dice: Dice) -> Case:
     keys = dice.some(lambda: dice.of(0, 1, 5, -1, -6, 2**40 + 1), 5, 1)
-    return adding("", keys, dice.whole(1, 5), max(1, len(keys) + dice.of(0, -1, 2)), dice.of(-1, 0))
+    return adding(
+        "",
+        keys,
+        dice.whole(1, 5),
+        max(1, len(keys) + dice.of(0, -1, 2)),
+        dice.of(-1, 0),
+        dice.of(10, 0),
+    )
 
 
 CHAIN_ADD = Exercise(

@@ -283,6 +283,14 @@ SCHEDULE_FRAME = Exercise(
             "held_by_a_job(hunger)",
         ),
         frames("a frame is scheduled before the last is complete", [0, 2, 10], 2),
+        program(
+            "scheduler, heap, temp = Scheduler(2), Persistent(4096), TempJob(4096)",
+            "depth, hunger = filled(heap, [0, 2]), filled(heap, [0, 5])",
+            "after = [scheduler.schedule(digest, Write(array)) for array in (depth, hunger)]",
+            "schedule_frame(scheduler, temp, depth, hunger, after).complete()",
+            "depth[:], hunger[:]",
+            about="two handles in `after`",
+        ),
     ],
     generate=lambda dice: frames(
         "", dice.some(lambda: dice.around(9, 0.5), 9, 1), dice.whole(1, 3)

@@ -87,6 +87,12 @@ SPIRAL = [
 ]
 SCHOOLS: list[tuple[Any, ...]] = [
     ("two neighbours", [[1, 1, 0], [1.5, 1, 0], [1, 1.8, 0]], [[2, 1, 0], NORTH, WEST], ["bc"], 3),
+    (
+        "neighbours that cancel",
+        [[0, 0, 0], [0.5, 0, 0], [-0.25, 0, 0]],
+        [NORTH, [1, 0, 0], [-1, 0, 0]],
+        ["bc"],
+    ),
     ("a fish with no neighbours", [[1, 2, 0]], [EAST], [""]),
     ("another rule has added something", [[0, 0, 0], [0.3, 0.4, 0]], [EAST, NORTH], ["b"], 2, 1),
     (

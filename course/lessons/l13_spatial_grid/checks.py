@@ -236,6 +236,13 @@ NEAREST_FISH = Exercise(
         search(False, "small cells", flat((0.9, 0.9), (-0.9, 0)), (0.1, 0.1, 0), 2, 0.5),
         search(False, "cells along z", np.array([[0, 0, 3.2], [0, 0, -1.8]]), (0, 0, 0.5), 3),
         search(False, "a fish at the point", flat((1.2, 1), (1, 1)), (1, 1, 0), 2),
+        search(
+            False,
+            "a far corner against two cells along",
+            np.array([[1.95, 1.95, 1.95], [-2.1, 0, 0]]),
+            (0.05, 0.05, 0.05),
+            4,
+        ),
         search(False, "no fish", flat(), (0, 0, 0), 3),
         search(False, "8,000 fish and a long limit", None, (-3.3, 0.4, 5.8), 8),
     ],

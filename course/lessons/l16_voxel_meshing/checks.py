@@ -66,7 +66,9 @@ CHUNK_AND_CELL = Exercise(
 
 
 def numbered(size: int, first: int) -> Array:
-    return ((np.arange(size**3) + first - 1) % 251 + 1).astype(np.uint8).reshape(size, size, size)
+    return np.asarray((np.arange(size**3) + first - 1) % 251 + 1, np.uint8).reshape(
+        size, size, size
+    )
 
 
 def six(size: int) -> list[Array | None]:
@@ -231,6 +233,7 @@ MERGE_MESHES = Exercise(
         call({(-1, -1, -1): TWO, (0, 1, -1): ONE}, (-1, -1, -1), about="two chunks"),
         call({(0, 0, 0): faces(), (0, 0, 2): TWO}, (0, 0, 0), about="a chunk with no faces"),
         call({}, (0, 0, 0), about="no chunks"),
+        call({(0, 0, 0): faces([0] * 6)}, (0, 0, 0), about="a face that is all zeros"),
         call({(62_501, 0, -62_500): TWO}, (62_500, -1, -62_502), about="a million blocks out"),
         no_loop(
             "1,000 faces",

@@ -33,7 +33,7 @@ def merge_meshes(meshes: dict[Coord, Array], corner: Coord) -> Array:
     parts = [
         mesh + np.pad(np.subtract(chunk, corner) * SIZE, (0, 3)) for chunk, mesh in meshes.items()
     ]
-    return np.concatenate([np.empty((0, 6), np.int16), *parts]).astype(np.int16)
+    return np.asarray(np.concatenate([np.empty((0, 6), np.int16), *parts]), np.int16)
 
 
 def cull_clear(padded: Array, clear: Array) -> Array:

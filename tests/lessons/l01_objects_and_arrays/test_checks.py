@@ -63,6 +63,7 @@ test_proofs = prove(
         right=[by_index],
         wrong=[
             (lambda p, v: by_index(v, p), "changed places"),
+            (lambda p, v: by_index(p, v) if p.any() else [], "made at random"),
             (lambda p, v: [Fish(*p[0], *v[0])], "has 1 item, but it should have 2"),
             (lambda p, v: [Fish(*a, *b) for a in p for b in v], "one loop"),
             (lambda p, v: by_index(p, v)[-1:] * len(p), "same object"),
