@@ -104,13 +104,13 @@ def test_each_shipped_notebook_claims_its_own_lesson_alone():
 
 def test_progress_names_work_in_a_copy_outside_the_exercises(tmp_path, monkeypatch, capsys):
     workspace.init(tmp_path)
-    (tmp_path / "backups").mkdir()
-    shutil.copy(ROOT / "solutions" / "00_welcome.ipynb", tmp_path / "backups")
+    (tmp_path / "drafts").mkdir()
+    shutil.copy(ROOT / "solutions" / "00_welcome.ipynb", tmp_path / "drafts")
     monkeypatch.chdir(tmp_path / "exercises")
     progress()
     notes = [line for line in capsys.readouterr().out.splitlines() if "was graded" in line]
     assert notes == [
-        "exercises/00_welcome.ipynb was graded for 00_welcome, not backups/00_welcome.ipynb, "
+        "exercises/00_welcome.ipynb was graded for 00_welcome, not drafts/00_welcome.ipynb, "
         "which has other work on `frame_budget`."
     ]
 

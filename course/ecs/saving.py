@@ -69,6 +69,10 @@ def read(path: Path, given: Iterable[Component]) -> Snapshot:
             raise SaveFileError(
                 f"{path} has the newer format {head['format']}. Upgrade the course."
             )
+        if lacking := sorted({name for name, _ in head["types"]} - {t.name for t in known}):
+            raise SaveFileError(
+                f"{path} holds {', '.join(lacking)}. Add that to the list of types."
+            )
         types = [_match(path, name, layout, known) for name, layout in head["types"]]
 
         def thaw(thing: Any) -> Any:
@@ -96,8 +100,7 @@ def _match(path: Path, name: str, layout: str, known: list[Component]) -> Compon
     namesakes = [type_ for type_ in known if type_.name == name]
     if found := [type_ for type_ in namesakes if _layout(type_) == layout]:
         return found[0]
-    mend = f"yours is {_layout(namesakes[-1])}" if namesakes else "the list of types lacks it"
-    raise SaveFileError(f"{path} holds {name} as {layout}, but {mend}.")
+    raise SaveFileError(f"{path} holds {name} as {layout}, but yours is {_layout(namesakes[-1])}.")
 
 
 def _layout(type_: Component) -> str:

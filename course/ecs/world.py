@@ -221,6 +221,7 @@ class World(Verbs):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a snapshot to one file, in place of any that is there."""
+        self._between_frames("save")
         saving.write(Path(path), self._storage, self.snapshot())
 
     @classmethod

@@ -20,7 +20,7 @@ from course.views.timing import FRAME, duration
 
 __all__ = ["WorldView"]
 
-WIDTHS = {"position": (2, 3), "rotation": (1, 3, 4), "scale": (1, 3), "color": (3,)}
+WIDTHS = {"position": (2, 3, 9, 16), "rotation": (1, 3, 4), "scale": (1, 3), "color": (3,)}
 
 
 class WorldView(LiveView):
@@ -28,7 +28,7 @@ class WorldView(LiveView):
 
     | Component | Holds | If an entity lacks it |
     |---|---|---|
-    | `position` | x and y, or x, y and z | it is not drawn |
+    | `position` | x and y; x, y and z; or a whole transform, 3 × 3 or 4 × 4 | it is not drawn |
     | `rotation` | an angle about z, a direction to face, or a quaternion | it faces +x |
     | `scale` | one size, or one for each axis | 1 |
     | `color` | red, green and blue, from 0 to 1 | its shape's own |
@@ -112,6 +112,10 @@ class WorldView(LiveView):
             if type_ is not None and type_ in table.types
         }
         rows = np.zeros((len(ids), 13))
+        if (width := given["position"].shape[1]) > 3:
+            given = _taken_apart(given["position"].reshape(len(ids), -1, int(width**0.5))) | {
+                k: v for k, v in given.items() if k != "position"
+            }
         rows[:, : given["position"].shape[1]] = given["position"]
         rows[:, 3:7] = _quaternions(given["rotation"]) if "rotation" in given else (0, 0, 0, 1)
         rows[:, 7:10] = given.get("scale", 1)
@@ -141,6 +145,19 @@ class WorldView(LiveView):
 
 def _width(type_: Data) -> int:
     return int(np.prod(type_.shape))
+
+
+def _taken_apart(matrices: Array) -> dict[str, Array]:
+    """The move, turn and scale of transforms in the plane or in space. Any shear is lost."""
+    axes, moves = matrices[:, :-1, :-1].astype(float), matrices[:, :-1, -1]
+    sizes = np.linalg.norm(axes, axis=1)
+    if axes.shape[1] == 2:
+        angles, depth = np.arctan2(axes[:, 1, :1], axes[:, 0, :1]), sizes.min(axis=1, keepdims=True)
+        return {"position": moves, "rotation": angles, "scale": np.hstack([sizes, depth])}
+    sizes[:, 2] *= np.sign(volumes := np.linalg.det(axes))  # A mirror image.
+    axes[volumes == 0], safe = np.eye(3), np.where(volumes[:, None] == 0, 1, sizes)
+    turns = Rotation.from_matrix(axes / safe[:, None]).as_quat()
+    return {"position": moves, "rotation": turns, "scale": sizes}
 
 
 def _quaternions(given: Array) -> Array:

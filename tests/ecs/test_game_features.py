@@ -298,7 +298,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, monkeypatch):
         world.save(path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [whole]
     for types, words in (
-        ([], "lacks it"),
+        ([], "holds Life. Add"),
         ([component("Life", np.float32)], "yours is data float32"),
     ):
         with pytest.raises(SaveFileError, match=words):

@@ -49,6 +49,17 @@ def test_a_rotation_is_an_angle_a_direction_or_a_quaternion(value, faces):
     assert Rotation.from_quat(row[3:7]).apply([1, 0, 0]) == pytest.approx(faces, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    "matrix",
+    [[[0, -2, 5], [2, 0, 6], [0, 0, 1]], [[0, -2, 0, 5], [2, 0, 0, 6], [0, 0, 2, 0], [0, 0, 0, 1]]],
+)
+def test_a_position_may_be_a_whole_transform(matrix):
+    Placed, world = component("Placed", "f4", np.shape(matrix)), World()
+    world.spawn(Placed(matrix))
+    ((row,),) = drawn(WorldView(lambda: world, position=Placed))
+    assert row[:10] == pytest.approx([5, 6, 0, 0, 0, 0.5**0.5, 0.5**0.5, 2, 2, 2], abs=1e-6)
+
+
 @pytest.mark.parametrize("name", ["box", "sphere", "cone"])
 def test_a_stock_shape_faces_outward(name):
     shape = Solids(name).shape()

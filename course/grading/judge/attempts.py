@@ -156,7 +156,8 @@ def _usual_slip(expected: Outputs, returned: Any, changed: list[str], touched: l
     if changed and not touched and RESULT not in expected:
         return (
             f"`{changed[0]}` was left as it was. Write into it, as in `{changed[0]}[i] = ...`: "
-            "assigning to the bare name, or returning a new value, leaves the caller's data alone."
+            "assigning to the bare name, or returning a new value, leaves the caller's data alone. "
+            "If you do write into it, see why this case never gets there."
         )
     return ""
 

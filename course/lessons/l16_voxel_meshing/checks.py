@@ -102,6 +102,7 @@ BUILD_HALO = Exercise(
         call(numbered(2, 1), [None] * 6, about="alone in the air"),
         call(numbered(2, 1), [None, *six(2)[1:3], None, None, six(2)[5]], about="one on each axis"),
         call(numbered(3, 100), six(3), about="all six"),
+        call(np.full((1, 1, 1), 300), [None] * 6, about="a kind too large for a byte"),
         call(numbered(SIZE, 1), six(SIZE), about="real chunks"),
     ],
     generate=any_halo,

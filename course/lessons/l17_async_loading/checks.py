@@ -80,7 +80,8 @@ class Reads:
     """Reads of the chunks (x, 0, 0), and a clock that moves only when one is applied."""
 
     def __init__(self, costs: dict[int, float], failed: int | None = None) -> None:
-        self.crank, self.costs, self.failed, self.now = HandCrank(), costs, failed, 1000.0
+        self.crank, self.costs, self.failed = HandCrank(), costs, failed
+        self.now = 1000.0 * (len(costs) % 2)  # A clock may start anywhere, at 0 too.
         self.pending = {chunk: self.crank.submit(self.load, chunk) for chunk in row(*costs)}
         self.futures = {x: self.crank.start() for x in costs}
         self.applied: list[tuple[Coord, object]] = []
@@ -282,6 +283,7 @@ REPLAN_LOADS = Exercise(
         replan("A step", {0: "loaded", 1: "loaded"}, [2, 1, 3]),
         replan("A teleport", {0: "waiting", 1: "waiting"}, [50, 51]),
         replan("A new order", {1: "waiting", 2: "waiting"}, [3, 2, 1]),
+        replan("Only the order is new", {1: "waiting", 2: "waiting"}, [2, 1]),
         replan("A read under way", {1: "running", 2: "waiting"}, [2, 1]),
         replan("A result not yet taken in", {1: "finished"}, [2, 1]),
         replan("Too late to cancel", {0: "finished", 1: "running"}, [50]),
@@ -307,11 +309,11 @@ class Digger:
         self.started_stale: list[int] = []
         self.meshed_though_stale: list[int] = []
 
-    def mesh(self, blocks: Array) -> str:
+    def mesh(self, blocks: Array) -> str | list[int]:
         self.meshed_though_stale += [
             version for version in self.started_stale if version == blocks[0]
         ]
-        return f"mesh {blocks[0]}"
+        return [] if blocks[0] == 4 else f"mesh {blocks[0]}"  # A chunk may have no faces.
 
     def request(self, x: int, version: int) -> None:
         before, blocks = self.crank.waiting, np.array([version])

@@ -233,6 +233,7 @@ HUNT_PREY = Exercise(
             ("fish", 2, 1),
         ),
         chase("no fish", SHARK),
+        chase("the last fish dies", SHARK, ("fish", 2, 0), then=[lambda w, ids: w.destroy(ids[1])]),
         chase("only the second shark sees a fish", ("shark", -10, 0), SHARK, ("fish", 2, 0)),
         chase(
             "a fish at the very edge of one shark's sight",

@@ -13,7 +13,7 @@ FIELD = (
 )
 
 
-def ring(about: str, capacity: int, *calls: int | str) -> Case:
+def ring(about: str, capacity: int, *calls: int | str | None) -> Case:
     """A number is an event to send, and a name is a reader."""
     lines = [f"ring.{'read' if isinstance(one, str) else 'send'}({one!r})" for one in calls]
     return program(f"ring = EventRing({capacity})", *lines, about=about)
@@ -65,7 +65,7 @@ STEPS_DUE = Exercise(
         call(4, 6, 10, 8, about="exactly one step"),
         call(0, 3, 10, 8, about="not yet a step"),
         call(0, 1003, 10, 8, about="a long stall"),
-        call(0, 10**15, 1, 3, about="a very long stall"),
+        call(0, 10**17 + 3, 10, 3, about="a very long stall"),
     ],
     generate=lambda dice: call(
         dice.whole(0, 4), dice.whole(0, 60), dice.of(5, 10), dice.whole(1, 6)
@@ -124,7 +124,7 @@ EVENT_RING = Exercise(
         ring("two events, read twice", 3, 7, 8, "sound", "sound"),
         ring("two readers", 3, 7, "sound", 8, "score", "sound"),
         ring("the worked example", 2, 1, "sound", 2, 3, 4, "sound", "sound", "score"),
-        ring("exactly full", 2, 0, 0, "sound"),
+        ring("exactly full, with events that count as false", 2, 0, None, "sound"),
         scenario("a reader that sleeps for 100 events", old_events_are_let_go),
     ],
     generate=any_ring,
@@ -162,6 +162,12 @@ APPLY_HITS = Exercise(
             [("0", 1), ("b", 1), ("a", 9)],
         ),
         battle("no events", []),
+        program(
+            *FIELD,
+            "world.set(a, Life(0)); world.send(Hit((a, 0)))",
+            "apply_hits(world)",
+            about="no life left to take",
+        ),
     ],
     generate=any_battle,
     slips=[
