@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,8 @@ from course.validate import Array
 
 FORMAT = 1
 MAX_BYTES = 1 << 32
-DAMAGE = (zipfile.BadZipFile, EOFError, ValueError, LookupError, TypeError, AttributeError)
-DAMAGE += (RuntimeError, OverflowError, MemoryError)
+_MISREAD = (ValueError, LookupError, TypeError, AttributeError, RuntimeError, OverflowError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, *_MISREAD)
 
 
 class SaveFileError(ValueError):

@@ -53,7 +53,7 @@ class System:
         self._spelt = {other for other in after + before if isinstance(other, str)}
 
     def __call__(self, world: Any, *args: Any, **kwargs: Any) -> Any:
-        if isinstance(systems := getattr(world, "systems", None), Systems):
+        if type(systems := getattr(world, "systems", None)) is Systems:
             return systems.run(self, world, *args, **kwargs)
         return self.function(world, *args, **kwargs)  # Another engine's world.
 
@@ -119,6 +119,7 @@ class Systems:
         self._heard_of: set[str] = set()  # Every name that was added, or warned about.
         self._stages: list[tuple[float | None, list[System]]] = []  # Neighbours with one `every`.
         self._clocks: dict[float, tuple[float, int]] = {}  # Time owed; version of the last step.
+        self._periods: set[float] = set()
         self._resumed: dict[str, int] = {}  # When each name last ran, as a snapshot has it.
         self._ended = 0  # The version after the last update.
         self._spent: dict[str, float] = {}
@@ -160,15 +161,13 @@ class Systems:
 
     def update(self, world: Any, dt: float) -> None:
         """Give each system its turns. Neighbours with the same fixed step take them together."""
-        storage, spent = self._storage, dict[str, float]()
-        steps = {every: self._steps_due(every, dt) for every, _ in self._stages if every}
-        self._clocks = {every: clock for every, (_, clock) in steps.items()}
-        self._spent = spent
+        storage, steps = self._storage, self._steps_due(dt) if self._periods or self._clocks else {}
+        self._spent = spent = {}
         for every, systems in self._stages:
-            for system in systems * steps[every][0] if every else systems:
+            for system in systems * steps[every] if every else systems:
                 if system.name not in self.off and (not system.run_if or system.run_if(world)):
                     start = perf_counter()
-                    system(world, every or dt)
+                    self.run(system, world, every or dt)
                     spent[system.name] = spent.get(system.name, 0) + perf_counter() - start
         if storage.history.watching or storage.history.events:
             storage.history.forget(min([self._ended, *(v for _, v in self._clocks.values())]))
@@ -231,11 +230,16 @@ class Systems:
         names = [f"{name} (off)" if name in self.off else name for name in self.order]
         return f"<systems: {' -> '.join(names) or 'none'}>"
 
-    def _steps_due(self, every: float, dt: float) -> tuple[int, tuple[float, int]]:
-        owed, last = self._clocks.get(every, (0.0, 0))
-        steps = int((owed + dt) / every + 1e-6)  # Three times 1/60 is 1/20, whatever floats say.
-        left = owed + dt - steps * every
-        return min(steps, MAX_STEPS), (left, self._storage.clock if steps else last)
+    def _steps_due(self, dt: float) -> dict[float, int]:
+        """Pay `dt` into each fixed step's clock, and take out the whole steps."""
+        steps, clocks = {}, {}
+        for every in self._periods:
+            owed, last = self._clocks.get(every, (0.0, 0))
+            due = int((owed + dt) / every + 1e-6)  # Three times 1/60 is 1/20, whatever floats say.
+            steps[every] = min(due, MAX_STEPS)
+            clocks[every] = owed + dt - due * every, self._storage.clock if due else last
+        self._clocks = clocks
+        return steps
 
     def _known(self, system: System | str) -> str:
         if _name(system) not in self._added:
@@ -268,6 +272,7 @@ class Systems:
             self._last_run.pop(gone, None)
             self._resumed.pop(gone.name, None)
         self._added, self._order = added, order
+        self._periods = {system.every for system in order if system.every}
         self._stages = [
             (every, [*run]) for every, run in itertools.groupby(order, lambda s: s.every)
         ]
