@@ -162,7 +162,7 @@ class Systems:
     def update(self, world: Any, dt: float) -> None:
         """Give each system its turns. Neighbours with the same fixed step take them together."""
         storage, steps = self._storage, self._steps_due(dt) if self._periods or self._clocks else {}
-        self._spent = spent = {}
+        self._spent = spent = dict[str, float]()
         for every, systems in self._stages:
             for system in systems * steps[every] if every else systems:
                 if system.name not in self.off and (not system.run_if or system.run_if(world)):
