@@ -56,6 +56,16 @@ def with_descendants(storage: Storage, entities: Array) -> Array:
     return np.concatenate([entities, children[doomed[children & INDEX_MASK]]])
 
 
+def composed(storage: Storage, entities: Array, local: Array) -> Array:
+    """Each entity's matrix in the world's terms, from its `local` one."""
+    slots, matrices = entities & INDEX_MASK, local.astype(np.float64)
+    rows = np.full(storage.pool.slots, -1)
+    rows[slots] = np.arange(len(slots))
+    up = upward(storage, *links(storage))
+    _compose(ancestors_first(up, slots)[0], up, rows, matrices)
+    return matrices
+
+
 @kernel
 def ancestors_first(up: Array, slots: Array) -> tuple[Array, int]:
     """`slots` and their ancestors, each after its parent; and a slot on a cycle, or ROOT."""
@@ -81,7 +91,7 @@ def _inherit(order: Array, up: Array, marks: Array) -> None:
 
 
 @kernel
-def compose(order: Array, up: Array, rows: Array, matrices: Array) -> None:
+def _compose(order: Array, up: Array, rows: Array, matrices: Array) -> None:
     """Multiply each slot's matrix, if it has a row, by its parent's, in place and top down."""
     size, column = matrices.shape[1], np.empty(matrices.shape[1])
     for slot in order:

@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from course.ecs.components import ID, Component, Disabled, Parent, Prefab, Shared, require_type
+from course.ecs.components import ID, Component, Disabled, Parent, Prefab, Shared
 from course.ecs.entities import Entity
 from course.ecs.snapshots import Snapshot
 from course.ecs.storage import Storage
 from course.files import write_atomically
-from course.validate import Array
 
 FORMAT = 1
 MAX_BYTES = 1 << 32
@@ -61,7 +60,7 @@ def write(path: Path, storage: Storage, snapshot: Snapshot) -> None:
 
 def read(path: Path, given: Iterable[Component]) -> Snapshot:
     """Raises `SaveFileError`, or one of `DAMAGE`."""
-    known = [ID, Parent, Prefab, Disabled, *map(require_type, given)]
+    known = [ID, Parent, Prefab, Disabled, *given]
     with path.open("rb") as handle, np.lib.npyio.NpzFile(handle) as file:
         if sum(member.file_size for member in file.zip.infolist()) > MAX_BYTES:
             raise SaveFileError(f"{path} unpacks to more than {MAX_BYTES:,} bytes, the limit.")
@@ -117,5 +116,5 @@ def _layout(type_: Component) -> str:
 def _storable(value: object) -> bool:
     if type(value) is tuple:
         return all(map(_storable, value))
-    plain: Array | object = value.item() if isinstance(value, np.generic) else value
+    plain = value.item() if isinstance(value, np.generic) else value
     return type(plain) in (type(None), bool, int, float, str, Entity)

@@ -22,7 +22,7 @@ from course.ecs.components import (
     require_kind,
     require_type,
 )
-from course.ecs.entities import INDEX_MASK, as_entities, one_entity
+from course.ecs.entities import as_entities, one_entity
 from course.ecs.errors import MissingComponentError
 from course.ecs.lookup import Lookup, Pinned, make_lookup, make_pinned
 from course.ecs.query import Query
@@ -178,27 +178,12 @@ class World(Verbs):
         """
         for type_ in local, placed:
             require_kind(type_, Data, "propagate")
-            if (
-                type_.dtype.kind != "f"
-                or type_.shape
-                != (
-                    *local.shape[:1],
-                    *local.shape[:1],
-                )
-                or not type_.shape
-            ):
+            if type_.dtype.kind != "f" or not type_.shape or type_.shape != local.shape[:1] * 2:
                 raise TypeError(
                     f"{type_.describe()} must be a square matrix of floats, like {local}."
                 )
         ids = self.query(local, placed).entities()
-        matrices, rows = (
-            self.get(ids, local).astype(np.float64),
-            np.full(self._storage.pool.slots, -1),
-        )
-        rows[ids & INDEX_MASK] = np.arange(len(ids))
-        up = hierarchy.upward(self._storage, *hierarchy.links(self._storage))
-        hierarchy.compose(hierarchy.ancestors_first(up, ids & INDEX_MASK)[0], up, rows, matrices)
-        self.set(ids, placed(matrices))
+        self.set(ids, placed(hierarchy.composed(self._storage, ids, self.get(ids, local))))
 
     def snapshot(self) -> snapshots.Snapshot:
         """A copy of all but the systems themselves, for `restore`."""

@@ -2,6 +2,7 @@
 
 from course.grading.engine.loading import Engine
 from course.grading.engine.steps import step
-from course.grading.engine.transcripts import Raises, against, transcript
+from course.grading.engine.transcripts import against, transcript
+from course.grading.judge.attempts import Raises
 
 __all__ = ["Engine", "Raises", "against", "step", "transcript"]

@@ -1,7 +1,6 @@
 """Cases that are lines of code. A failure is shown as the lines that lead to it, ready to paste."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from course.ecs import DeadEntityError, MissingComponentError
 from course.grading.engine.loading import Engine
 from course.grading.judge import errors
+from course.grading.judge.attempts import Raises
 from course.grading.judge.cases import Scenario, Wrong, scenario
 from course.grading.judge.programs import compiled
 from course.grading.judge.steps import OutOfSteps
@@ -20,19 +20,12 @@ FIRST_ID = 1 << 32
 Line = str | tuple[str, Any]  # A statement, or an expression with the value that it must have.
 
 
-@dataclass(frozen=True)
-class Raises:
-    error: type[Exception]
-
-
 def transcript(about: str, *lines: Line, large: bool = False) -> Scenario:
     """Run the lines, with the names of `toys`. Any that import `my_engine` get the learner's."""
     return scenario(about, partial(_play, lambda: lines), large)
 
 
-def against(
-    about: str, imports: str, oracle: Mapping[str, Any], lines: Iterable[str], large: bool = False
-) -> Scenario:
+def against(about: str, imports: str, oracle: Mapping[str, Any], lines: Iterable[str]) -> Scenario:
     """Each of `lines` must give what it does when `oracle` stands in for what `imports` brings."""
 
     def answered() -> Iterator[Line]:
@@ -42,7 +35,7 @@ def against(
             value = outcome(line, names)
             yield line if value is None else (line, value)
 
-    return scenario(about, partial(_play, answered), large)
+    return scenario(about, partial(_play, answered))
 
 
 def namespace(names: Mapping[str, Any]) -> dict[str, Any]:
